@@ -1,0 +1,1 @@
+"""Tones, decoding and ranging: samples in, events out."""

@@ -1,0 +1,1 @@
+"""Lexicons, the five language games and the quality measures."""

@@ -1,0 +1,1 @@
+"""What runs on the host: the director, the results and the report."""

@@ -1,0 +1,81 @@
+"""Poses and points in the plane, in metres and radians, counter-clockwise positive."""
+
+import math
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Point = tuple[float, float]
+Angle = TypeVar("Angle", float, Floats)
+
+
+def wrap(angle: Angle) -> Angle:
+    return (angle + math.pi) % math.tau - math.pi
+
+
+class Pose(NamedTuple):
+    x: float = 0.0
+    y: float = 0.0
+    heading: float = 0.0
+
+    @property
+    def point(self) -> Point:
+        return self.x, self.y
+
+    @property
+    def length(self) -> float:
+        return math.hypot(self.x, self.y)
+
+    def then(self, step: "Pose") -> "Pose":
+        """Where a step, given in this pose's frame, ends."""
+        cos, sin = math.cos(self.heading), math.sin(self.heading)
+        return Pose(
+            self.x + cos * step.x - sin * step.y,
+            self.y + sin * step.x + cos * step.y,
+            wrap(self.heading + step.heading),
+        )
+
+    def to(self, other: "Pose") -> "Pose":
+        """The step from this pose to another."""
+        cos, sin = math.cos(self.heading), math.sin(self.heading)
+        x, y = other.x - self.x, other.y - self.y
+        return Pose(cos * x + sin * y, cos * y - sin * x, wrap(other.heading - self.heading))
+
+    def inverse(self) -> "Pose":
+        return self.to(Pose())
+
+    def carry(self, points: Floats) -> Floats:
+        """Points given in this pose's frame, in the frame that the pose is in."""
+        cos, sin = math.cos(self.heading), math.sin(self.heading)
+        carried: Floats = points @ np.array([[cos, sin], [-sin, cos]]) + (self.x, self.y)
+        return carried
+
+
+def arc(distance: float, turn: float) -> Pose:
+    """The step of a wheeled robot that turns as it drives."""
+    return Pose(distance * math.cos(turn / 2), distance * math.sin(turn / 2), turn)
+
+
+def distances(points: Floats, point: Point) -> Floats:
+    lengths: Floats = np.hypot(points[:, 0] - point[0], points[:, 1] - point[1])
+    return lengths
+
+
+def rigid_fit(source: Floats, target: Floats) -> Pose:
+    """The pose that carries each source point nearest to its target, by least squares."""
+    source_centre, target_centre = source.mean(axis=0), target.mean(axis=0)
+    spread = (source - source_centre).T @ (target - target_centre)
+    heading = math.atan2(spread[0, 1] - spread[1, 0], spread[0, 0] + spread[1, 1])
+    x, y = target_centre - Pose(0, 0, heading).carry(source_centre)
+    return Pose(float(x), float(y), heading)
+
+
+class Place(NamedTuple):
+    """A point that moves with the map: an experience's id, and an offset in its frame."""
+
+    experience: int
+    x: float = 0.0
+    y: float = 0.0

@@ -1,0 +1,15 @@
+"""How the inner loops are compiled."""
+
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar, cast
+
+import numba
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+
+def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile with numba on first use, cache on disk, and keep the signature for type checkers."""
+    compiled = numba.njit(cache=True, error_model="numpy")(function)
+    return cast(Callable[Arguments, Result], compiled)

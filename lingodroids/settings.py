@@ -1,0 +1,82 @@
+"""Typed settings, read from the TOML files that users write."""
+
+import difflib
+import re
+import sys
+import tomllib
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+import msgspec.inspect
+
+from lingodroids.errors import UserError
+
+MAX_TOML_BYTES = 2_000_000
+
+Positive = Annotated[float, msgspec.Meta(gt=0, le=sys.float_info.max)]
+NonNegative = Annotated[float, msgspec.Meta(ge=0, le=sys.float_info.max)]
+Fraction = Annotated[float, msgspec.Meta(ge=0, le=1)]
+Count = Annotated[int, msgspec.Meta(ge=0)]
+
+
+class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
+    """A group of settings. A misspelt key is an error, never a silent default."""
+
+
+Group = TypeVar("Group", bound=Settings)
+
+
+def read_text(path: Path, max_bytes: int) -> str:
+    try:
+        with path.open("rb") as file:
+            data = file.read(max_bytes + 1)
+        if len(data) > max_bytes:
+            raise UserError(f"{path} is over the limit of {max_bytes / 1e6:g} MB. Make it smaller.")
+        return data.decode("utf-8-sig")
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise UserError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    try:
+        return tomllib.loads(read_text(path, MAX_TOML_BYTES))
+    except tomllib.TOMLDecodeError as error:
+        raise UserError(f"{path} is not valid TOML: {error}.") from error
+    except RecursionError as error:
+        raise UserError(f"{path} nests too deeply. Flatten it.") from error
+
+
+def convert(table: dict[str, Any], group: type[Group], source: object) -> Group:
+    """Check a table against a group of settings. Errors name the source and the key."""
+    try:
+        return msgspec.convert(table, group)
+    except msgspec.ValidationError as error:
+        problem = str(error).replace("`$.", "`")
+        if unknown := re.search(r"unknown field `(.*?)`", problem):
+            keys = set(_keys(msgspec.inspect.type_info(group)))
+            nearest = difflib.get_close_matches(unknown[1].lower(), keys, n=1, cutoff=0)[0]
+            moved = nearest == unknown[1]
+            problem += ". It belongs in another table" if moved else f". Did you mean `{nearest}`?"
+        raise UserError(f"{source}: {problem}") from error
+
+
+def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
+    """The base table with the changes laid over it, table by table."""
+    merged = dict(base)
+    for key, value in changes.items():
+        both_tables = isinstance(value, dict) and isinstance(base.get(key), dict)
+        merged[key] = overlay(base[key], value) if both_tables else value
+    return merged
+
+
+def _keys(kind: msgspec.inspect.Type) -> Iterator[str]:
+    if isinstance(kind, msgspec.inspect.StructType):
+        for field in kind.fields:
+            yield field.encode_name
+            yield from _keys(field.type)
+    elif isinstance(kind, msgspec.inspect.CollectionType):
+        yield from _keys(kind.item_type)

@@ -1,0 +1,1 @@
+"""RatSLAM: local views, pose cells, the experience map and routes over it."""
