@@ -1,0 +1,40 @@
+"""A wireless network that loses, repeats, delays and so reorders datagrams."""
+
+import heapq
+import itertools
+from collections import defaultdict
+
+import numpy as np
+
+from lingodroids.settings import Fraction, NonNegative, Settings
+
+
+class RadioSettings(Settings, frozen=True):
+    loss: Fraction = 0.05
+    duplicates: Fraction = 0.01
+    median_delay: NonNegative = 0.004
+    delay_spread: NonNegative = 1.4  # the log-normal's sigma: 1% of delays pass 100 ms
+
+
+class Radio:
+    def __init__(self, settings: RadioSettings, rng: np.random.Generator) -> None:
+        self._settings = settings
+        self._rng = rng
+        self._order = itertools.count()
+        self._in_flight: defaultdict[str, list[tuple[float, int, bytes]]] = defaultdict(list)
+
+    def send(self, now: float, addressee: str, datagram: bytes) -> None:
+        settings, rng = self._settings, self._rng
+        if rng.random() < settings.loss:
+            return
+        for _ in range(2 if rng.random() < settings.duplicates else 1):
+            arrival = now + settings.median_delay * rng.lognormal(0, settings.delay_spread)
+            heapq.heappush(self._in_flight[addressee], (arrival, next(self._order), datagram))
+
+    def arrivals(self, now: float, addressee: str) -> list[bytes]:
+        """The datagrams that have reached the addressee since it last asked, earliest first."""
+        in_flight = self._in_flight[addressee]
+        arrived = []
+        while in_flight and in_flight[0][0] <= now:
+            arrived.append(heapq.heappop(in_flight)[2])
+        return arrived
