@@ -1,0 +1,32 @@
+"""The Pioneer 3-DX's body, from ARIA's p3dx-sh parameters. The origin is mid-axle, x ahead."""
+
+import math
+
+from lingodroids.geometry import Pose
+
+# The disc that spans 210 mm ahead of the axle to 301 mm behind it.
+BODY_RADIUS = 0.2555
+BODY_CENTRE = -0.0455
+SWING_RADIUS = 0.301
+
+LASER_POSE = Pose(0.021, 0.0, 0.0)
+
+SONAR_HALF_CONE = math.radians(15)
+SONAR_MAX_RANGE = 5.0
+
+
+def _sonar_array(*first_half: tuple[float, float, float]) -> list[Pose]:
+    poses = [Pose(x, y, math.radians(degrees)) for x, y, degrees in first_half]
+    return poses + [Pose(x, -y, -heading) for x, y, heading in reversed(poses)]
+
+
+# Numbered clockwise: the front array from the left side, then the rear from the right side.
+SONAR_POSES: tuple[Pose, ...] = (
+    *_sonar_array((0.069, 0.136, 90), (0.114, 0.119, 50), (0.148, 0.078, 30), (0.166, 0.027, 10)),
+    *_sonar_array(
+        (-0.157, -0.136, -90),
+        (-0.203, -0.119, -130),
+        (-0.237, -0.078, -150),
+        (-0.255, -0.027, -170),
+    ),
+)
