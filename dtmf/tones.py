@@ -1,0 +1,43 @@
+"""DTMF digits as samples, and the digits that make up a robot's beep."""
+
+import itertools
+
+import numpy as np
+
+from lingodroids.geometry import Floats
+
+RATE = 8000  # samples a second, as on the telephone
+ROWS_HZ = (697, 770, 852, 941)  # ITU-T Q.23
+COLUMNS_HZ = (1209, 1336, 1477, 1633)
+KEYPAD = ("123A", "456B", "789C", "*0#D")
+DIGIT_S = 0.04  # the shortest that a telephone receiver must accept (ITU-T Q.24)
+TONE_AMPLITUDE = 0.45  # two tones together stay under full scale
+
+MAX_ROBOTS = 8
+BEEP_S = 8 * DIGIT_S
+
+_PHASES = 2 * np.pi * np.arange(round(DIGIT_S * RATE)) / RATE
+_DIGITS = {
+    key: (TONE_AMPLITUDE * (np.sin(low * _PHASES) + np.sin(high * _PHASES))).astype(np.float32)
+    for low, keys in zip(ROWS_HZ, KEYPAD, strict=True)
+    for high, key in zip(COLUMNS_HZ, keys, strict=True)
+}
+# Four digits that sound each of the eight tones once: a full band makes a sharp arrival.
+_PHRASES = [
+    "".join(KEYPAD[row][column] for row, column in zip(rows, columns, strict=True))
+    for rows, columns in itertools.product(itertools.permutations(range(4)), repeat=2)
+]
+_CODES = len(_PHRASES) ** 2
+# Near the golden section of _CODES, so that neighbours sound unalike; coprime to it, so that no
+# two share a code; and 1 modulo MAX_ROBOTS, so that a code's remainder is its robot.
+_STRIDE = 205_049
+
+
+def encode(digits: str) -> Floats:
+    return np.concatenate([_DIGITS[digit] for digit in digits])
+
+
+def beep_digits(robot: int, exchange: int) -> str:
+    """Eight digits that no other robot ever plays, nor this one for 41,472 exchanges."""
+    first, second = divmod((exchange * MAX_ROBOTS + robot) * _STRIDE % _CODES, len(_PHRASES))
+    return _PHRASES[first] + _PHRASES[second]
