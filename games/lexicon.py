@@ -1,0 +1,87 @@
+"""A lexicon table, and the two equations of Schulz et al. (2011)."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+
+from lingodroids.geometry import Floats, wrap
+from lingodroids.messages import WordKind, WordUse
+from lingodroids.settings import Positive, Settings
+
+
+class LanguageSettings(Settings):
+    # The paper's neighbourhood sizes, D
+    toponym_neighbourhood_m: Positive = 3.0
+    distance_neighbourhood_m: Positive = 1.5
+    direction_neighbourhood_deg: Positive = 30.0
+    prototype: Literal["centroid", "peak"] = "centroid"
+    visited_frames_only: bool = True
+    imagination_moves_visited: bool = False
+    reach_m: Positive = 1.5
+
+    def neighbourhood(self, kind: WordKind) -> float:
+        return {
+            WordKind.TOPONYM: self.toponym_neighbourhood_m,
+            WordKind.DISTANCE: self.distance_neighbourhood_m,
+            WordKind.DIRECTION: math.radians(self.direction_neighbourhood_deg),
+        }[kind]
+
+
+def invention_probability(confidence: float, temperature: float) -> float:
+    """Equation 2, with k = 1. Where no word fits at all, one is always invented."""
+    if confidence <= 0:
+        return 1.0
+    if confidence >= 1 or temperature <= 0:
+        return 0.0
+    return math.exp(-confidence / ((1 - confidence) * temperature))
+
+
+class Lexicon:
+    """Which words were used with which concept elements. An element is a row of coordinates."""
+
+    def __init__(self, kind: WordKind, uses: Sequence[WordUse], settings: LanguageSettings) -> None:
+        self.kind = kind
+        self.neighbourhood = settings.neighbourhood(kind)
+        self.words = list(dict.fromkeys(use.word for use in uses))
+        width = 2 if kind is WordKind.TOPONYM else 1
+        self.elements = np.array([use.element for use in uses]).reshape(-1, width)
+        self._used = np.array([use.word for use in uses], str)[:, None] == np.array(self.words, str)
+        self._prototype = settings.prototype
+
+    def uses(self, word: str) -> Floats:
+        elements: Floats = self.elements[self._used[:, self.words.index(word)]]
+        return elements
+
+    def gaps(self, a: Floats, b: Floats) -> Floats:
+        """The distance from each element of `a` to each element of `b`."""
+        difference = a[:, None] - b[None]
+        if self.kind is WordKind.DIRECTION:
+            difference = wrap(difference)
+        gaps: Floats = np.linalg.norm(difference, axis=2)
+        return gaps
+
+    def confidence(self, elements: Floats) -> Floats:
+        """Equation 1: a row for each element, a column for each word."""
+        closeness = np.maximum(1 - self.gaps(elements, self.elements) / self.neighbourhood, 0)
+        confidence: Floats = closeness @ self._used / self._used.sum(axis=0)
+        return confidence
+
+    def produce(self, elements: Floats) -> list[tuple[str, float]]:
+        """The best word for each element, and its confidence; an empty word where none fits."""
+        table = np.hstack([np.zeros((len(elements), 1)), self.confidence(elements)])
+        words = np.array(["", *self.words])[table.argmax(axis=1)]
+        return list(zip(words.tolist(), table.max(axis=1).tolist(), strict=True))
+
+    def prototype(self, word: str) -> Floats:
+        """The element that a word is taken to mean."""
+        uses = self.uses(word)
+        element: Floats
+        if self._prototype == "peak":
+            element = uses[self.confidence(uses)[:, self.words.index(word)].argmax()]
+        elif self.kind is WordKind.DIRECTION:
+            element = np.angle(np.exp(1j * uses).sum(axis=0))
+        else:
+            element = uses.mean(axis=0)
+        return element

@@ -1,0 +1,55 @@
+"""The utterances of the five games, and the records that they leave."""
+
+from lingodroids.core import Message
+from lingodroids.geometry import Place
+from lingodroids.messages import Game, WordKind
+
+TOPONYM, DISTANCE, DIRECTION = WordKind
+
+# The paper's Table I: the words of each game's request, and the word of its response.
+GRAMMAR: dict[Game, tuple[tuple[WordKind, ...], WordKind]] = {
+    Game.WHERE_ARE_WE: ((), TOPONYM),
+    Game.GO_TO: ((), TOPONYM),
+    Game.HOW_FAR: ((TOPONYM, TOPONYM), DISTANCE),
+    Game.WHAT_DIRECTION: ((TOPONYM, TOPONYM, TOPONYM), DIRECTION),
+    Game.WHERE_IS_THERE: ((TOPONYM, TOPONYM, DISTANCE, DIRECTION), TOPONYM),
+}
+
+
+class Request(Message, frozen=True):
+    """From the hearer to the speaker."""
+
+    game: int
+    kind: Game
+    words: tuple[str, ...]
+
+
+class Response(Message, frozen=True):
+    """From the speaker to the hearer and the host. An empty word means it has no answer."""
+
+    request: Request
+    word: str
+    invented: bool = False
+
+
+class Entry(Message, frozen=True):
+    """A game in a robot's journal, with what the word meant to it. Lexicons are made of these."""
+
+    response: Response
+    meaning: Place | float | None
+
+
+class Trip(Message, frozen=True):
+    """One robot's own record of a go-to game, sent to the host."""
+
+    game: int
+    word: str
+    began: bool
+    found: bool = False
+    miss_m: float | None = None  # from its own reading of the word, by its own map
+    heard: bool = False
+    range_m: float | None = None
+    reason: str = ""
+
+
+MESSAGES = (Request, Response, Trip)

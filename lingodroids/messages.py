@@ -1,0 +1,76 @@
+"""What the host and the robots say to each other."""
+
+import enum
+from typing import NamedTuple
+
+from lingodroids.core import Message
+from lingodroids.geometry import Point
+
+HOST = "host"
+
+
+class Game(enum.StrEnum):
+    WHERE_ARE_WE = "where-are-we"
+    GO_TO = "go-to"
+    HOW_FAR = "how-far"
+    WHAT_DIRECTION = "what-direction"
+    WHERE_IS_THERE = "where-is-there"
+
+
+class WordKind(enum.StrEnum):
+    TOPONYM = "toponym"
+    DISTANCE = "distance"
+    DIRECTION = "direction"
+
+
+class Order(Message, frozen=True):
+    """Orders are numbered upwards. A robot drops what it is doing for a newer one."""
+
+    number: int
+    limit_s: float
+
+
+class Explore(Order, frozen=True):
+    """Visit everywhere that can be reached."""
+
+
+class Part(Order, frozen=True):
+    """Drive apart, until beeps show that the two are out of hearing."""
+
+    robots: tuple[str, str]
+
+
+class Play(Order, frozen=True):
+    game: int
+    kind: Game
+    speaker: str
+    hearer: str
+    temperature: float
+
+
+class Survey(Order, frozen=True):
+    """Stand still, and send a snapshot."""
+
+
+class Done(Message, frozen=True):
+    order: int
+    problem: str = ""
+
+
+class WordUse(NamedTuple):
+    word: str
+    element: tuple[float, ...]  # a point on the map, a distance or an angle
+
+
+class Snapshot(Message, frozen=True):
+    """A robot's map and lexicons, in its own frame. Only the host ever sees one."""
+
+    order: int
+    experiences: list[Point]
+    born: list[float]
+    links: list[tuple[int, int]]  # positions in `experiences`
+    uses: dict[WordKind, list[WordUse]]
+    meetings: dict[int, Point]  # where it stood in each where-are-we game
+
+
+ORDERS = (Explore, Part, Play, Survey)
