@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import fft
 
-from lingodroids.dtmf.tones import RATE
+from lingodroids.dtmf.tones import RATE, tones_in_place
 from lingodroids.geometry import Floats
 from lingodroids.settings import Positive
 
@@ -17,6 +17,7 @@ WHITENING_FLOOR = 0.03  # of the beep's mean power: any lower lifts the noise be
 FIRST_PEAK = 0.5  # of the highest peak, which may be an echo
 MIN_CLARITY = 5.0  # the first peak over the RMS of the lull before it
 LULL_S = 0.04
+MIN_TONES = 6  # of eight: echoes can cancel one or two
 MAX_CLIPPED = 1 / 3  # of the beep's length; two tones clipped this often read 3 dB low
 
 
@@ -31,7 +32,10 @@ def first_arrival(samples: Floats, beep: Floats) -> Arrival | None:
         return None
     for envelope, step_s in _responses(samples, beep):
         if arrival := _first_peak(envelope, step_s, (len(samples) - len(beep)) / RATE):
-            return arrival
+            # A beep that shares a few digits with this one also makes a peak.
+            start = max(round(arrival.time * RATE), 0)
+            if tones_in_place(samples[start : start + len(beep)], beep) >= MIN_TONES:
+                return arrival
     return None
 
 
@@ -61,7 +65,7 @@ def _first_peak(envelope: Floats, step_s: float, latest_s: float) -> Arrival | N
     before = envelope[np.arange(peak - round(LULL_S / step_s), peak + 1)]
     below = np.flatnonzero(before < level / 2)
     edge = int(below[-1]) if len(below) else 0
-    # A room cannot answer early. Noise and another beep's digits spread both ways.
+    # A room cannot answer early, but noise and a wrong Doppler shift spread both ways.
     if edge < len(before) / 2 or level <= MIN_CLARITY * np.sqrt(np.mean(before[:edge] ** 2)):
         return None
     fraction = float((level / 2 - before[edge]) / (before[edge + 1] - before[edge]))

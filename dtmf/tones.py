@@ -22,6 +22,7 @@ _DIGITS = {
     for low, keys in zip(ROWS_HZ, KEYPAD, strict=True)
     for high, key in zip(COLUMNS_HZ, keys, strict=True)
 }
+_PROBES = np.exp(1j * np.outer(_PHASES, ROWS_HZ + COLUMNS_HZ)).astype(np.complex64)
 # Four digits that sound each of the eight tones once: a full band makes a sharp arrival.
 _PHRASES = [
     "".join(KEYPAD[row][column] for row, column in zip(rows, columns, strict=True))
@@ -35,6 +36,16 @@ _STRIDE = 205_049
 
 def encode(digits: str) -> Floats:
     return np.concatenate([_DIGITS[digit] for digit in digits])
+
+
+def tones_in_place(samples: Floats, played: Floats) -> int:
+    """How many of the eight tones are loud in every digit that played them.
+
+    Each tone is compared only with itself, as a room may favour one tone over another by 18 dB.
+    """
+    heard, meant = (abs(sound.reshape(-1, len(_PHASES)) @ _PROBES) for sound in (samples, played))
+    loud, due = (levels > levels.max(axis=0) / 2 for levels in (heard, meant))
+    return int((loud | ~due).all(axis=0).sum())
 
 
 def beep_digits(robot: int, exchange: int) -> str:

@@ -79,9 +79,9 @@ class Echoes:
             if depth <= clearance:
                 continue  # the listener is behind this wall
             bounce = image + (end - image) * clearance / depth
-            front, back = bounce + NUDGE_M * outward, bounce - NUDGE_M * outward
-            walls_in, furniture_in = self._obstruction(source, (back.real, back.imag))
-            if walls_in:  # or else the wall ends short of the bounce
-                walls, furniture = self._obstruction((front.real, front.imag), listener)
-                through = self._transmission(walls + walls_in - 1, furniture + furniture_in)
+            nudge = NUDGE_M * outward
+            front, back = ((z.real, z.imag) for z in (bounce + nudge, bounce - nudge))
+            if self._obstruction(front, back)[0]:  # or else the wall ends short of the bounce
+                legs = (self._obstruction(point, front) for point in (source, listener))
+                through = math.prod(self._transmission(*crossed) for crossed in legs)
                 yield abs(end - image), WALL_REFLECTION * through
