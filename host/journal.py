@@ -1,0 +1,66 @@
+"""The records of the host's journal. Every result of a run is computed from them."""
+
+import enum
+
+from lingodroids.core import Message
+from lingodroids.games.messages import Response, Trip
+from lingodroids.host.agenda import Stage
+from lingodroids.messages import Play, Snapshot
+
+
+class Outcome(enum.StrEnum):
+    BOTH_MET = "both_met"
+    ONE_MET = "one_met"
+    BOTH_FOUND_NOT_MET = "both_found_not_met"
+    ONE_FOUND = "one_found"
+    NEITHER_FOUND = "neither_found"
+    DECLINED = "declined"
+
+    @property
+    def met(self) -> bool:
+        return self in (Outcome.BOTH_MET, Outcome.ONE_MET)
+
+
+class GamePlayed(Message, frozen=True):
+    stage: Stage
+    time_s: float
+    order: Play
+    response: Response
+
+
+class GoToPlayed(Message, frozen=True):
+    stage: Stage
+    start_s: float
+    end_s: float
+    order: Play
+    imagined: bool
+    speaker: Trip
+    hearer: Trip
+
+    @property
+    def outcome(self) -> Outcome:
+        if not (self.speaker.began and self.hearer.began):
+            return Outcome.DECLINED
+        found = self.speaker.found + self.hearer.found
+        if found < 2:
+            return (Outcome.NEITHER_FOUND, Outcome.ONE_FOUND)[found]
+        heard = self.speaker.heard + self.hearer.heard
+        return (Outcome.BOTH_FOUND_NOT_MET, Outcome.ONE_MET, Outcome.BOTH_MET)[heard]
+
+
+class Surveyed(Message, frozen=True):
+    stage: Stage
+    robot: str
+    snapshot: Snapshot
+
+
+class DoorsOpened(Message, frozen=True):
+    pass
+
+
+class OrderFinished(Message, frozen=True):
+    order: int
+    problems: dict[str, str]  # by robot
+
+
+RECORDS = (GamePlayed, GoToPlayed, Surveyed, DoorsOpened, OrderFinished)

@@ -1,0 +1,101 @@
+"""Where to go when there is no goal: everywhere once, or anywhere at all."""
+
+import math
+from functools import partial
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from lingodroids.geometry import Floats, Place, distances
+from lingodroids.mapping.routes import Routes
+from lingodroids.onboard.navigator import Navigator, Script
+
+COVERED_M = 0.8  # ground this near to where the robot has been needs no visit
+TRIED_M = 0.45
+NEAR_M = 1.8  # near enough to judge a lead by the range sensors
+PATIENCE = 3  # setbacks
+LEAD_M = 1.3
+LEAD_CLEARANCE = 0.36
+SIGHT_CLEARANCE = 0.1
+NOTE_EVERY_M = 0.3
+TURN_COST_S = 2.0  # for each radian, so that it keeps going the way it faces
+
+_ANGLES = np.linspace(0, math.tau, 20, endpoint=False)[:, None]
+_SIGHT_LINES = np.linspace(0.3, LEAD_M, 12)[:, None] * np.dstack([np.cos(_ANGLES), np.sin(_ANGLES)])
+
+
+class Explorer:
+    """One sweep of everywhere reachable. A lead is open floor that it has seen and not visited."""
+
+    def __init__(self, navigator: Navigator) -> None:
+        self._navigator = navigator
+        self._slam = navigator.slam
+        # Known places are leads too: a door beside one may have opened.
+        self._leads = [Place(experience) for experience in self._slam.map.live.tolist()]
+        self._visited: list[Place] = []
+        self._tried: list[Place] = []
+        self._setbacks = 0
+
+    def sweep(self) -> Script[None]:
+        yield from self._navigator.pause(1.0)  # for the range sensors' first look
+        self._navigator.surroundings.refresh(self._navigator.now, self._navigator.odometry.point)
+        self._look_around()
+        while lead := self._best_lead():
+            yield from self._navigator.travel(lead, partial(self._is_settled, lead))
+            self._tried.append(lead)
+            self._look_around()
+
+    def _is_settled(self, lead: Place, setbacks: int) -> bool:
+        if self._navigator.distance_to(self._visited[-1]) > NOTE_EVERY_M:
+            self._look_around()
+        gap = self._navigator.distance_to(lead)
+        hindered, self._setbacks = setbacks > self._setbacks, setbacks
+        shut = gap < NEAR_M and (hindered or not self._is_open(self._locate([lead]))[0])
+        return shut or gap < COVERED_M / 2 or setbacks > PATIENCE
+
+    def _look_around(self) -> None:
+        self._visited.append(self._slam.here)
+        clearance = self._navigator.surroundings.clearance_at(
+            self._navigator.odometry.carry(_SIGHT_LINES)
+        )
+        open_ends = (clearance.min(axis=1) > SIGHT_CLEARANCE) & (clearance[:, -1] > LEAD_CLEARANCE)
+        ends = self._slam.offset.carry(_SIGHT_LINES[open_ends, -1])
+        self._leads += [Place(self._slam.anchor, x, y) for x, y in ends.tolist()]
+
+    def _best_lead(self) -> Place | None:
+        points, pose = self._locate(self._leads), self._slam.pose
+        wanted = KDTree(self._locate(self._visited)).query(points)[0] > COVERED_M
+        wanted &= KDTree(self._locate(self._tried)).query(points)[0] > TRIED_M
+        wanted &= (distances(points, pose.point) > NEAR_M) | self._is_open(points)
+        self._leads = [lead for lead, keep in zip(self._leads, wanted, strict=True) if keep]
+        if not self._leads:
+            return None
+        chart = self._slam.map
+        starts = [chart.heir(lead.experience) for lead in self._leads]
+        ahead, left = pose.inverse().carry(points[wanted]).T
+        seconds = Routes(chart, self._slam.anchor).seconds[starts]
+        cost = seconds + 3 * np.hypot(ahead, left) + TURN_COST_S * np.abs(np.arctan2(left, ahead))
+        return self._leads[cost.argmin()]
+
+    def _is_open(self, points: Floats) -> Floats:
+        local = self._navigator.map_to_odometry().carry(points)
+        return self._navigator.surroundings.clearance_at(local) > LEAD_CLEARANCE - 0.1
+
+    def _locate(self, places: list[Place]) -> Floats:
+        table = np.array(places).reshape(-1, 3)
+        x, y, heading = self._slam.map.poses[table[:, 0].astype(int)].T
+        points = x + 1j * y + np.exp(1j * heading) * (table[:, 1] + 1j * table[:, 2])
+        return np.column_stack([points.real, points.imag])
+
+
+def wander(navigator: Navigator, rng: np.random.Generator) -> Script[None]:
+    """Drive from one random known place to another, for ever."""
+    while True:
+        yield from navigator.travel(_far_place(navigator, rng), lambda setbacks: setbacks > PATIENCE)
+        yield
+
+
+def _far_place(navigator: Navigator, rng: np.random.Generator) -> Place:
+    chart = navigator.slam.map
+    gaps = distances(chart.poses[chart.live], navigator.slam.pose.point)
+    return Place(int(rng.choice(chart.live[gaps >= np.median(gaps) / 2])))

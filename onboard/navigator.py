@@ -1,0 +1,131 @@
+"""Getting to a place: along a route on the experience map, and round whatever is in the way."""
+
+import math
+from collections.abc import Callable, Generator
+from typing import TypeVar
+
+import numpy as np
+
+from lingodroids.geometry import Floats, Place, Point, Pose
+from lingodroids.mapping.ratslam import RatSlam
+from lingodroids.onboard import local_paths
+from lingodroids.onboard.arcos_driver import BaseState
+from lingodroids.onboard.itinerary import HORIZON, Itinerary
+from lingodroids.onboard.pioneer import BODY_RADIUS
+from lingodroids.onboard.reflex import Senses
+from lingodroids.onboard.surroundings import Surroundings
+
+Result = TypeVar("Result")
+Script = Generator[None, None, Result]  # a behaviour that yields to wait for the next step
+
+REPLAN_S = 0.6
+GOAL_TOLERANCE, WAYPOINT_TOLERANCE, NEARLY = 0.1, 0.45, 0.75
+AT_GOAL = 0.25
+BESIDE_GOAL = 0.9  # a robot on the goal keeps another's axle some 0.7 m from it
+STUCK_S, PROGRESS_M = 9.0, 0.15
+REVERSE_SPEED, REVERSE_S = 0.15, 1.5
+NOSE = 0.33
+
+
+class Navigator:
+    """Its scripts steer by setting `velocity`, which lasts for one step."""
+
+    def __init__(self, slam: RatSlam, top_speed: float, has_laser: bool) -> None:
+        self.slam = slam
+        self.surroundings = Surroundings()
+        self.now = 0.0
+        self.base: BaseState | None = None
+        self.odometry = Pose()
+        self.velocity = (0.0, 0.0)
+        self._top_speed = top_speed
+        self._has_laser = has_laser
+
+    @property
+    def is_still(self) -> bool:
+        return self.base is not None and abs(self.base.speed) + abs(self.base.turn_rate) < 0.02
+
+    def sense(self, now: float, senses: Senses) -> None:
+        self.now, self.velocity = now, (0.0, 0.0)
+        for self.base in senses.base:
+            self.odometry = self.base.pose
+            for disc, distance in () if self._has_laser else self.base.sonar:
+                self.surroundings.add_echo(self.odometry, disc, distance)
+        for scan in senses.scans:
+            self.surroundings.add_scan(self.odometry, scan.ranges)
+
+    def map_to_odometry(self) -> Pose:
+        return self.odometry.then(self.slam.pose.inverse())
+
+    def distance_to(self, place: Place) -> float:
+        return math.dist(self.slam.pose.point, self._at(place))
+
+    def pause(self, seconds: float, speed: float = 0.0) -> Script[None]:
+        until = self.now + seconds
+        while self.now < until:
+            self.velocity = (speed, 0.0)
+            yield
+
+    def travel(self, goal: Place, gives_up: Callable[[int], bool]) -> Script[bool]:
+        """Drive to a goal. False once it `gives_up`, which is told how many setbacks there were."""
+        itinerary = Itinerary(self.slam, goal)
+        setbacks, least, least_at = 0, math.inf, self.now
+        while not gives_up(setbacks):
+            if self.distance_to(goal) <= AT_GOAL:
+                return True
+            self.surroundings.refresh(self.now, self.odometry.point)
+            way, remaining = self._way_ahead(itinerary, goal)
+            if remaining < least - PROGRESS_M:
+                least, least_at = remaining, self.now
+            path, blocked = self._path_to(way[-1], is_goal=math.dist(way[-1], self._at(goal)) < 0.01)
+            stuck = self._collided or self.now - least_at > STUCK_S
+            if not (blocked or stuck):
+                yield from self._follow(path)
+                continue
+            # The route's length tells a place beside the goal from one across a wall.
+            if self.distance_to(goal) <= BESIDE_GOAL and remaining <= 2 * BESIDE_GOAL:
+                return True
+            tightest = self.surroundings.clearance_at(self.map_to_odometry().carry(way)).argmin()
+            itinerary.avoid(tuple(way[tightest].tolist()))
+            if self._collided:
+                self.surroundings.mark(self.odometry.then(Pose(NOSE)).point)
+            yield from self.pause(REVERSE_S, -REVERSE_SPEED) if stuck else self._follow(path)
+            setbacks, least = setbacks + 1, math.inf
+        return False
+
+    @property
+    def _collided(self) -> bool:
+        return self.base is not None and (self.base.stalled or self.base.bumped)
+
+    def _at(self, place: Place) -> Point:
+        return self.slam.map.locate(place)
+
+    def _way_ahead(self, itinerary: Itinerary, goal: Place) -> tuple[Floats, float]:
+        """The next points of the route, after any shortcut in plain sight, and its whole length."""
+        shortcuts = itinerary.shortcuts()
+        points = np.vstack([self._at(goal), self.slam.map.poses[shortcuts, :2]])
+        to_goal = self.distance_to(goal)
+        if shortcuts or to_goal < HORIZON:
+            local = self.map_to_odometry().carry(points)
+            in_sight = self.surroundings.in_plain_sight(self.odometry.point, local, BODY_RADIUS)
+            if in_sight[0] and to_goal < HORIZON:
+                return points[:1], to_goal
+            if in_sight[1:].any():
+                itinerary.join_at(shortcuts[in_sight[1:].argmax()])
+        return itinerary.ahead()
+
+    def _path_to(self, waypoint: Floats, is_goal: bool) -> tuple[Floats, bool]:
+        """A local path towards a point on the map, and whether the way there is blocked."""
+        here, target = self.odometry.point, self.map_to_odometry().then(Pose(*waypoint)).point
+        tolerance = GOAL_TOLERANCE if is_goal else WAYPOINT_TOLERANCE
+        path = local_paths.plan(self.surroundings, here, target, tolerance)
+        short = math.dist(path[-1], target) - tolerance
+        # A path that gets close is followed to its end: the way may clear, or look better there.
+        return path, short > (NEARLY if math.dist(path[-1], here) > AT_GOAL else GOAL_TOLERANCE)
+
+    def _follow(self, path: Floats) -> Script[None]:
+        until = self.now + REPLAN_S - 1e-6
+        while self.now < until:
+            self.velocity = local_paths.follow(path, self.odometry, self._top_speed)
+            yield
+            if self._collided:
+                return

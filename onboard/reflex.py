@@ -1,0 +1,59 @@
+"""The reflex core: serial bytes in, senses to the mind, and gated velocities to the wheels."""
+
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lingodroids.core import Message, Output
+from lingodroids.onboard.arcos_driver import ArcosDriver, BaseState
+from lingodroids.onboard.lms200 import LmsDriver, Scan
+from lingodroids.onboard.safety import Drive, SafetyGate, SafetySettings
+
+PERIOD_S = 0.1
+
+
+class Senses(NamedTuple):
+    """What the reflex tells the mind."""
+
+    base: list[BaseState]
+    scans: list[Scan]
+
+
+class GateChanged(Message, frozen=True):
+    shut_because: str  # empty when it opens
+
+
+@dataclass
+class ReflexOutput(Output):
+    to_base: bytes = b""
+    to_laser: bytes = b""
+    senses: Senses = field(default_factory=lambda: Senses([], []))
+
+
+class Reflex:
+    def __init__(self, settings: SafetySettings, has_laser: bool) -> None:
+        self._base = ArcosDriver()
+        self._laser = LmsDriver() if has_laser else None
+        self._gate = SafetyGate(settings, has_laser)
+        self._drive = Drive()
+        self._shut_because = ""
+
+    def step(
+        self, now: float, from_base: bytes, from_laser: bytes, drive: Drive | None
+    ) -> ReflexOutput:
+        scans = self._laser.receive(now, from_laser) if self._laser else []
+        out = ReflexOutput(senses=Senses(self._base.receive(now, from_base), scans))
+        for state in out.senses.base:
+            self._gate.feel(state)
+        for scan in scans:
+            self._gate.see(scan)
+
+        self._drive = drive or self._drive
+        speed, turn_rate, shut_because = self._gate.allow(now, self._drive)
+        if shut_because != self._shut_because:
+            self._shut_because = shut_because
+            out.log(GateChanged(shut_because))
+        self._base.drive(speed, turn_rate)
+        out.to_base = self._base.transmit(now)
+        out.to_laser = self._laser.transmit(now) if self._laser else b""
+        out.wake(now + PERIOD_S if shut_because else min(now + PERIOD_S, self._drive.expires))
+        return out

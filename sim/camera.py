@@ -1,0 +1,117 @@
+"""The 360° camera: a cylindrical grey panorama, under light that changes."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+from lingodroids.geometry import Floats, Pose
+from lingodroids.kernels import kernel
+from lingodroids.settings import Fraction, NonNegative, Positive, Settings
+from lingodroids.sim.floor_plan import CEILING
+from lingodroids.sim.rays import HEIGHT, cast
+from lingodroids.sim.textures import TEXEL
+from lingodroids.sim.world import STRIP_START
+
+COLUMNS, ROWS = 180, 32  # square pixels, 2° wide, with the horizon in the middle
+EYE_HEIGHT = 0.7
+LAYERS = 3  # a desk, the shelf behind it, and the wall behind that
+LAMP_SPACING = 2.4
+EXPOSURE = 190
+
+
+class CameraSettings(Settings):
+    rate_hz: Positive = 5.0
+    noise: NonNegative = 5.0  # grey levels of 255
+    light_swing: Fraction = 0.3
+
+
+class Light:
+    """Daylight that swells and moves round the building, and lamps that people switch."""
+
+    def __init__(self, swing: float, rng: np.random.Generator) -> None:
+        self._swing = swing
+        self._phases = rng.uniform(0, math.tau, 3).tolist()
+
+    def at(self, now: float) -> tuple[float, float, float]:
+        """The overall level, and the daylight's pull along x and y."""
+        clouds, sun, lamps = self._phases
+        level = 1 + self._swing * math.sin(now / 97 + clouds) * math.sin(now / 410 + sun)
+        if math.sin(now / 230 + lamps) > 0.7:
+            level *= 1 - self._swing
+        direction = sun + now / 3000
+        return level, self._swing * math.cos(direction), self._swing * math.sin(direction)
+
+
+class Camera:
+    def __init__(self, settings: CameraSettings, light: Light, rng: np.random.Generator) -> None:
+        self._period = 1 / settings.rate_hz
+        self._due = 0.0
+        self._light = light
+        self._rng = rng
+        # A window at a random offset is as good as fresh noise, and far cheaper.
+        self._noise = rng.normal(0, settings.noise, 16 * COLUMNS * ROWS).astype(np.float32)
+
+    def capture(
+        self, now: float, pose: Pose, faces: Floats, strip: Floats
+    ) -> NDArray[np.uint8] | None:
+        """A frame, if one is due. Columns run counter-clockwise from straight ahead."""
+        if now < self._due - 1e-6:
+            return None
+        self._due += self._period
+        noise = self._noise[int(self._rng.random() * (len(self._noise) - COLUMNS * ROWS)) :]
+        return _render(faces, strip, *pose, *self._light.at(now), noise)
+
+
+@kernel
+def _render(
+    faces: Floats,
+    strip: Floats,
+    x: float,
+    y: float,
+    heading: float,
+    level: float,
+    pull_x: float,
+    pull_y: float,
+    noise: Floats,
+) -> NDArray[np.uint8]:
+    step = math.tau / COLUMNS
+    first = heading + step / 2
+    shades = np.empty((COLUMNS, ROWS), np.float32)  # each column from the bottom up
+    for column in range(COLUMNS):
+        cos, sin = math.cos(first + column * step), math.sin(first + column * step)
+        shades[column, : ROWS // 2] = 0.35
+        for row in range(ROWS // 2, ROWS):
+            reach = (CEILING - EYE_HEIGHT) / ((row + 0.5 - ROWS / 2) * step)
+            u, v = (x + reach * cos) / LAMP_SPACING, (y + reach * sin) / LAMP_SPACING
+            lamp = u - math.floor(u) < 0.25 and v - math.floor(v) < 0.5
+            shades[column, row] = 1.1 if lamp else 0.75
+
+    over, painted = np.zeros(COLUMNS), np.zeros(COLUMNS, np.int64)
+    for _ in range(LAYERS):
+        ranges, hits = cast(faces, x, y, first, step, over)
+        for column in range(COLUMNS):
+            face, distance = hits[column], max(ranges[column], 0.01)
+            if face < 0:
+                continue
+            dx, dy = faces[face, 2] - faces[face, 0], faces[face, 3] - faces[face, 1]
+            length = math.sqrt(dx * dx + dy * dy)
+            ray_x = distance * math.cos(first + column * step)
+            ray_y = distance * math.sin(first + column * step)
+            along = ((x + ray_x - faces[face, 0]) * dx + (y + ray_y - faces[face, 1]) * dy) / length
+            texels = strip[int(faces[face, STRIP_START] + max(along, 0.0) / TEXEL)]
+            lit = 1 + 0.5 * np.sign(ray_x * dy - ray_y * dx) * (pull_x * dy - pull_y * dx) / length
+            rise = step * distance
+            bottom = max(painted[column], math.ceil(ROWS / 2 - 0.5 - EYE_HEIGHT / rise))
+            top = min(ROWS, math.ceil(ROWS / 2 - 0.5 + (faces[face, HEIGHT] - EYE_HEIGHT) / rise))
+            for row in range(bottom, top):
+                height = EYE_HEIGHT + (row + 0.5 - ROWS / 2) * rise
+                shades[column, row] = lit * texels[min(int(height / TEXEL), len(texels) - 1)]
+            over[column], painted[column] = faces[face, HEIGHT], max(painted[column], top)
+
+    frame = np.empty((ROWS, COLUMNS), np.uint8)
+    for row in range(ROWS):
+        for column in range(COLUMNS):
+            value = EXPOSURE * level * shades[column, ROWS - 1 - row]
+            frame[row, column] = min(max(value + noise[row * COLUMNS + column], 0.0), 255.0)
+    return frame

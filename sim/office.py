@@ -1,0 +1,42 @@
+"""Everything physical in a simulation: the world, the robots in it, the air and the radio."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from lingodroids.geometry import Floats
+from lingodroids.onboard.hearing import Audio
+from lingodroids.seeds import stream
+from lingodroids.sim.acoustics import Air
+from lingodroids.sim.camera import Light
+from lingodroids.sim.pioneer import Pioneer
+from lingodroids.sim.radio import Radio
+from lingodroids.sim.settings import SimulationSettings
+from lingodroids.sim.world import World
+
+
+class Office:
+    def __init__(
+        self, world: World, names: Sequence[str], settings: SimulationSettings, seed: int
+    ) -> None:
+        self.world = world
+        light = Light(settings.camera.light_swing, stream(seed, "light"))
+        starts = zip(names, world.start_poses(len(names), stream(seed, "start")), strict=True)
+        self.pioneers = {name: Pioneer(name, pose, settings, light, seed) for name, pose in starts}
+        self.air = Air(settings.sound, names, seed, world.obstruction, world.images)
+        self.radio = Radio(settings.radio, stream(seed, "radio"))
+
+    def advance(self, now: float, dt: float) -> dict[str, Audio]:
+        """Move every robot, and return what each microphone picked up meanwhile."""
+        for pioneer in self.pioneers.values():
+            others = [each.body.centre for each in self.pioneers.values() if each is not pioneer]
+            pioneer.move(now, dt, self.world.faces, others)
+        positions = {name: pioneer.body.pose.point for name, pioneer in self.pioneers.items()}
+        speeds = {name: pioneer.body.speed for name, pioneer in self.pioneers.items()}
+        return self.air.listen(now, positions, speeds)
+
+    def seen_by(self, name: str) -> Floats:
+        """The world's faces, and those of the other robots."""
+        centres = [each.body.centre for other, each in self.pioneers.items() if other != name]
+        bodies = [self.world.robot_faces + np.array((x, y, x, y, 0, 0)) for x, y in centres]
+        return np.concatenate([self.world.faces, *bodies])

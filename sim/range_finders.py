@@ -1,0 +1,53 @@
+"""What the sonar discs and the laser measure."""
+
+import math
+
+import numpy as np
+
+from lingodroids.geometry import Floats, Pose
+from lingodroids.kernels import kernel
+from lingodroids.onboard.pioneer import (
+    LASER_POSE,
+    SONAR_HALF_CONE,
+    SONAR_MAX_RANGE,
+    SONAR_POSES,
+)
+from lingodroids.sim.rays import cast
+
+CONE_RAYS = 7
+SURE_ECHO, NO_ECHO = math.radians(25), math.radians(55)  # angles from a face's normal
+ROUGHNESS = 0.1  # the chance of an echo at any angle, from an edge or a rough patch
+MISFIRE = 0.02
+SONAR_NOISE = 0.015
+LASER_NOISE = 0.01
+
+
+def ping(faces: Floats, pose: Pose, disc: int, rng: np.random.Generator) -> float:
+    """The nearest echo in a disc's cone. Faces met at a glancing angle mostly return none."""
+    luck = rng.random()
+    if luck > 1 - MISFIRE:
+        return math.inf
+    echo = _echo(faces, *pose.then(SONAR_POSES[disc]), luck)
+    return max(echo + rng.normal(0, SONAR_NOISE), 0.0) if echo < SONAR_MAX_RANGE else math.inf
+
+
+@kernel
+def _echo(faces: Floats, x: float, y: float, heading: float, luck: float) -> float:
+    first, step = heading - SONAR_HALF_CONE, 2 * SONAR_HALF_CONE / (CONE_RAYS - 1)
+    ranges, hits = cast(faces, x, y, first, step, np.zeros(CONE_RAYS))
+    nearest = np.inf
+    for ray in range(CONE_RAYS):
+        if ranges[ray] < nearest:
+            face = faces[hits[ray]]
+            along = math.atan2(face[3] - face[1], face[2] - face[0])
+            incidence = abs((first + ray * step - along) % math.pi - math.pi / 2)
+            if luck < max((NO_ECHO - incidence) / (NO_ECHO - SURE_ECHO), ROUGHNESS):
+                nearest = ranges[ray]
+    return nearest
+
+
+def sweep(faces: Floats, pose: Pose, count: int, rng: np.random.Generator) -> Floats:
+    """The laser's ranges, from right to left over 180°."""
+    x, y, heading = pose.then(LASER_POSE)
+    ranges, _ = cast(faces, x, y, heading - math.pi / 2, math.pi / (count - 1), np.zeros(count))
+    return ranges + rng.normal(0, LASER_NOISE, count)

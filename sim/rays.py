@@ -1,0 +1,83 @@
+"""Rays and distances among faces. A face is a row that starts x1, y1, x2, y2, height."""
+
+import math
+
+import numpy as np
+
+from lingodroids.geometry import Floats, Ints
+from lingodroids.kernels import kernel
+
+HEIGHT = 4
+
+
+@kernel
+def cast(faces: Floats, x: float, y: float, first: float, step: float, over: Floats) -> tuple[
+    Floats, Ints
+]:
+    """A fan of rays, `step` apart: the range and index of the nearest face that each one meets.
+
+    A ray passes over the faces that are no taller than its entry in `over`.
+    """
+    count = len(over)
+    ranges, hits = np.full(count, np.inf), np.full(count, -1)
+    cos, sin = np.empty(count), np.empty(count)
+    cos[0], sin[0] = math.cos(first), math.sin(first)
+    step_cos, step_sin = math.cos(step), math.sin(step)
+    for ray in range(1, count):
+        cos[ray] = cos[ray - 1] * step_cos - sin[ray - 1] * step_sin
+        sin[ray] = sin[ray - 1] * step_cos + cos[ray - 1] * step_sin
+
+    for face in range(len(faces)):
+        ax, ay = faces[face, 0] - x, faces[face, 1] - y
+        bx, by = faces[face, 2] - x, faces[face, 3] - y
+        area = ax * by - ay * bx
+        if area < 0:
+            ax, ay, bx, by, area = bx, by, ax, ay, -area
+        # Only the rays between the face's two ends need testing.
+        begin = _bearing(ax * cos[0] + ay * sin[0], ay * cos[0] - ax * sin[0])
+        end = begin + _bearing(ax * bx + ay * by, area)
+        for turn in (0.0, math.tau):
+            lowest, highest = (begin - turn - 0.01) / step, (end - turn + 0.02) / step
+            for ray in range(max(0, math.ceil(lowest)), min(count, math.floor(highest) + 1)):
+                past_a, before_b = ax * sin[ray] - ay * cos[ray], by * cos[ray] - bx * sin[ray]
+                if past_a >= 0 and before_b >= 0 and faces[face, HEIGHT] > over[ray]:
+                    distance = area / (past_a + before_b)
+                    if distance < ranges[ray]:
+                        ranges[ray], hits[ray] = distance, face
+    return ranges, hits
+
+
+@kernel
+def _bearing(x: float, y: float) -> float:
+    """The angle of a vector, from 0 to 2 pi, to within 0.005: much quicker than atan2."""
+    ratio = min(abs(x), abs(y)) / max(abs(x), abs(y), 1e-12)
+    angle = ratio * (math.pi / 4 + 0.273 * (1 - ratio))
+    angle = math.pi / 2 - angle if abs(y) > abs(x) else angle
+    angle = math.pi - angle if x < 0 else angle
+    return math.tau - angle if y < 0 else angle
+
+
+@kernel
+def clearance(faces: Floats, x: float, y: float) -> float:
+    """The distance to the nearest face."""
+    nearest = np.inf
+    for face in range(len(faces)):
+        ax, ay = faces[face, 0] - x, faces[face, 1] - y
+        dx, dy = faces[face, 2] - faces[face, 0], faces[face, 3] - faces[face, 1]
+        along = min(max(-(ax * dx + ay * dy) / (dx * dx + dy * dy), 0.0), 1.0)
+        nearest = min(nearest, (ax + along * dx) ** 2 + (ay + along * dy) ** 2)
+    return math.sqrt(nearest)
+
+
+@kernel
+def crossings(faces: Floats, x: float, y: float, to_x: float, to_y: float) -> int:
+    """How many faces a straight line crosses."""
+    count = 0
+    dx, dy = to_x - x, to_y - y
+    for face in range(len(faces)):
+        ax, ay = faces[face, 0] - x, faces[face, 1] - y
+        bx, by = faces[face, 2] - x, faces[face, 3] - y
+        straddles = (dx * ay - dy * ax) * (dx * by - dy * bx) <= 0
+        if straddles and (ax * by - ay * bx) * ((ax - dx) * (by - dy) - (ay - dy) * (bx - dx)) < 0:
+            count += 1
+    return count

@@ -1,0 +1,34 @@
+"""Every setting of a simulated run."""
+
+from typing import Literal
+
+from lingodroids import __version__
+from lingodroids.games.lexicon import LanguageSettings
+from lingodroids.host.agenda import ExperimentSettings
+from lingodroids.onboard.mind import RobotSettings
+from lingodroids.settings import Count, Settings
+from lingodroids.sim.acoustics import SoundSettings
+from lingodroids.sim.body import OdometrySettings
+from lingodroids.sim.camera import CameraSettings
+from lingodroids.sim.radio import RadioSettings
+
+Recipe = Literal["improved", "paper"]
+
+
+class SimulationSettings(Settings):
+    odometry: OdometrySettings = OdometrySettings()
+    camera: CameraSettings = CameraSettings()
+    sound: SoundSettings = SoundSettings()
+    radio: RadioSettings = RadioSettings()
+
+
+class RunSettings(Settings):
+    version: Literal[1] = 1  # of this format
+    lingodroids_version: str = __version__
+    seed: Count = 1
+    world: str = "office"
+    recipe: Recipe = "improved"
+    experiment: ExperimentSettings = ExperimentSettings()
+    language: LanguageSettings = LanguageSettings()
+    robot: RobotSettings = RobotSettings()
+    simulation: SimulationSettings = SimulationSettings()

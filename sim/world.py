@@ -1,0 +1,111 @@
+"""A floor plan made solid: what bodies bump into, and what light and sound meet."""
+
+import math
+from pathlib import Path
+
+import cv2
+import numpy as np
+
+from lingodroids.errors import UserError
+from lingodroids.geometry import Floats, Point, Pose, distances
+from lingodroids.onboard.pioneer import BODY_RADIUS
+from lingodroids.settings import convert, read_toml
+from lingodroids.sim import rays
+from lingodroids.sim.aria_map import read_aria_map
+from lingodroids.sim.floor_plan import Face, FloorPlan
+from lingodroids.sim.textures import paint
+
+BUILT_IN = {path.stem: path for path in (Path(__file__).parent / "worlds").glob("*.toml")}
+MAX_FACES = 20_000
+MAX_FACE_METRES = 20_000
+STRIP_START = 5  # the column of a face's row that says where its texture starts
+
+ROBOT_HEIGHT = 0.45
+START_CLEARANCE = 0.45
+START_SPACING = 2.0
+START_RADIUS = 4.0
+CELL = 0.1
+
+
+def read_floor_plan(world: str) -> FloorPlan:
+    """A built-in world by name, or a TOML or ARIA file by path."""
+    path = BUILT_IN.get(world, Path(world))
+    if path.suffix.lower() == ".map":
+        plan = read_aria_map(path)
+    elif path.suffix.lower() == ".toml":
+        plan = convert(read_toml(path), FloorPlan, path)
+    else:
+        names = ", ".join(BUILT_IN)
+        raise UserError(f"No world {world!r}. Give a .toml or .map file, or one of: {names}.")
+    lengths = [math.dist(face.start, face.end) for face in plan.faces(doors_open=False)]
+    if not 0 < len(lengths) <= MAX_FACES or sum(lengths) > MAX_FACE_METRES:
+        raise UserError(
+            f"{path} has {len(lengths)} faces, {sum(lengths):.0f} m in all. "
+            f"A world needs 1 to {MAX_FACES} faces, and at most {MAX_FACE_METRES} m of them."
+        )
+    return plan
+
+
+class World:
+    def __init__(self, plan: FloorPlan) -> None:
+        self.plan = plan
+        self._build(doors_open=False)
+
+    def open_doors(self) -> None:
+        self._build(doors_open=True)
+
+    def _build(self, doors_open: bool) -> None:
+        faces = self.plan.faces(doors_open)
+        self.strip, starts = paint([*faces, Face((0, 0), (0.5, 0), "desk", ROBOT_HEIGHT)])
+        angles = np.linspace(0, math.tau, 13)
+        ring = BODY_RADIUS * np.column_stack([np.cos(angles), np.sin(angles)])
+        looks = np.tile((ROBOT_HEIGHT, starts.pop()), (12, 1))
+        self.robot_faces = np.hstack([ring[:-1], ring[1:], looks])  # of a robot at the origin
+        rows = zip(faces, starts, strict=True)
+        self.faces = np.array([(*face.start, *face.end, face.height, at) for face, at in rows])
+        is_wall = np.array([face.is_wall for face in faces])
+        self.walls, self.furniture = self.faces[is_wall], self.faces[~is_wall]
+
+    def obstruction(self, a: Point, b: Point) -> tuple[int, int]:
+        """How many faces of walls, and of furniture, stand between two points."""
+        return rays.crossings(self.walls, *a, *b), rays.crossings(self.furniture, *a, *b)
+
+    def images(self, source: Point) -> Floats:
+        """A sound's mirror images in the walls that it sees."""
+        _, hits = rays.cast(self.walls, *source, 0.0, math.tau / 8, np.zeros(8))
+        walls = self.walls[sorted(set(hits.tolist()) - {-1})]
+        along, reach = walls[:, 2:4] - walls[:, :2], source - walls[:, :2]
+        share = (reach * along).sum(axis=1) / (along * along).sum(axis=1)
+        mirrored: Floats = source + 2 * (share[:, None] * along - reach)
+        return mirrored
+
+    def start_poses(self, count: int, rng: np.random.Generator) -> list[Pose]:
+        """Random poses, well apart, that a robot could drive to from the plan's start."""
+        free = self._start_room()
+        anchor = self.plan.start or tuple(free[len(free) // 2])
+        gaps = distances(free, anchor)
+        spots: list[Point] = []
+        for x, y in free[np.argsort(gaps // START_RADIUS + rng.random(len(free)))].tolist():
+            if all(math.dist((x, y), spot) >= START_SPACING for spot in spots):
+                spots.append((x, y))
+            if len(spots) == count:
+                return [Pose(*spot, rng.uniform(-math.pi, math.pi)) for spot in spots]
+        raise UserError(f"The world has no room for {count} robots. Move its `start`.")
+
+    def _start_room(self) -> Floats:
+        """The clear floor of the closed room nearest the plan's start, or else of the largest."""
+        ends = self.faces[:, :4].reshape(-1, 2, 2)
+        low = ends.min(axis=(0, 1)) - 1.0
+        columns, rows = np.ceil((ends.max(axis=(0, 1)) + 1.0 - low) / CELL).astype(int)
+        floor = np.ones((rows, columns), np.uint8)
+        cv2.polylines(floor, list(np.rint((ends - low) / CELL).astype(np.int32)), False, (0,))
+        clear = cv2.distanceTransform(floor, cv2.DIST_L2, 5) * CELL >= START_CLEARANCE
+        rooms = np.asarray(cv2.connectedComponents(clear.astype(np.uint8))[1], int)
+        y, x = np.nonzero(clear & (rooms != rooms[0, 0]))
+        if not len(x):
+            raise UserError("The world has no closed room. Close the gaps in its outer walls.")
+        points, labels = low + CELL * np.column_stack([x, y]), rooms[y, x]
+        start = self.plan.start
+        room = labels[distances(points, start).argmin()] if start else np.bincount(labels).argmax()
+        inside: Floats = points[labels == room]
+        return inside
