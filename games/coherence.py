@@ -29,6 +29,8 @@ def align_maps(moving: Snapshot, fixed: Snapshot) -> Pose:
 
     A room looks much the same turned round, so the search starts from where the robots met.
     """
+    if not (moving.experiences and fixed.experiences):
+        return Pose()
     source, target = np.array(moving.experiences), np.array(fixed.experiences)
     games = [game for game in moving.meetings if game in fixed.meetings]
     met_source = np.array([moving.meetings[game] for game in games]).reshape(-1, 2)
@@ -56,8 +58,13 @@ def grid(*lexicons: Lexicon) -> Floats:
     low, high = elements.min(axis=0) - margin, elements.max(axis=0) + margin
     if lexicons[0].kind is WordKind.DISTANCE:
         low = np.maximum(low, 0)
-    axes = [GRID_M * np.arange(a // GRID_M, b // GRID_M + 1) for a, b in zip(low, high, strict=True)]
-    return np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, len(axes))
+    axes = [
+        GRID_M * np.arange(a // GRID_M, b // GRID_M + 1) for a, b in zip(low, high, strict=True)
+    ]
+    corners = np.stack(np.meshgrid(*axes), axis=-1).reshape(-1, len(axes))
+    # Imagined places can lie far apart, with a great many nameless corners between them.
+    named: Floats = corners[KDTree(elements).query(corners)[0] < margin]
+    return named
 
 
 def coherence(a: Lexicon, b: Lexicon) -> Coherence:

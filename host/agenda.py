@@ -22,7 +22,7 @@ class Stage(enum.StrEnum):
     FINAL = "final"
 
 
-class GameCounts(Settings):
+class GameCounts(Settings, frozen=True):
     where_are_we: Games = 100
     initial_go_to: Games = 50
     how_far: Games = 100
@@ -31,7 +31,7 @@ class GameCounts(Settings):
     final_go_to: Games = 50
 
 
-class ExperimentSettings(Settings):
+class ExperimentSettings(Settings, frozen=True):
     games: GameCounts = GameCounts()
     temperature: NonNegative = 0.1  # at the first game of each kind; it cools to 0 by the last
     go_to_limit_s: Positive = 240.0

@@ -1,4 +1,4 @@
-"""The director core: gives the robots their orders, one at a time, and journals what they report."""
+"""The director core: gives the robots one order at a time, and journals what they report."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field

@@ -1,0 +1,128 @@
+"""The run's CSV files, written row by row as the journal grows."""
+
+import csv
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+from lingodroids.core import Message
+from lingodroids.games.lexicon import LanguageSettings
+from lingodroids.geometry import Pose
+from lingodroids.host.journal import GamePlayed, GoToPlayed, Surveyed
+from lingodroids.host.results import Results
+from lingodroids.messages import WordKind
+
+Cell = str | float | None
+Row = dict[str, Cell]
+
+DECIMALS = 3  # milliseconds, millimetres and milliradians
+ROLES = ("speaker", "hearer")
+TRIP_FIELDS = ("found", "heard", "range_m", "miss_m", "reason")
+PROTOTYPE_COLUMNS = {
+    WordKind.TOPONYM: ("x_m", "y_m"),
+    WordKind.DISTANCE: ("distance_m",),
+    WordKind.DIRECTION: ("direction_rad",),
+}
+COLUMNS = {
+    "games.csv": ("game", "stage", "kind", "time_s", *ROLES, "request", "response", "invented"),
+    "goto.csv": (
+        *("game", "stage", "word", "imagined", *ROLES, "start_s", "end_s", "outcome"),
+        *(f"{role}_{field}" for role in ROLES for field in TRIP_FIELDS),
+    ),
+    "lexicon.csv": (
+        *("robot", "stage", "word", "kind"),
+        *(column for columns in PROTOTYPE_COLUMNS.values() for column in columns),
+        *("imagined", "uses"),
+    ),
+}
+
+
+class Tables:
+    """Starts each file afresh, so a resumed run adds its whole journal again."""
+
+    def __init__(self, folder: Path, robots: Sequence[str], language: LanguageSettings) -> None:
+        self._results = Results(robots, language)
+        self._writers: dict[str, csv.DictWriter[str]] = {}
+        with ExitStack() as files:
+            for name, columns in COLUMNS.items():
+                # Line buffering hands each row to the operating system as it is written.
+                file = (folder / name).open("w", buffering=1, encoding="utf-8", newline="")
+                writer = csv.DictWriter(files.enter_context(file), columns, lineterminator="\n")
+                writer.writeheader()
+                self._writers[name] = writer
+            self._files = files.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._files.close()
+
+    def add(self, record: Message) -> None:
+        self._results.add(record)
+        match record:
+            case GamePlayed():
+                self._write("games.csv", _game_row(record))
+            case GoToPlayed():
+                self._write("goto.csv", _go_to_row(record))
+            case Surveyed():
+                for row in _lexicon_rows(record, self._results):
+                    self._write("lexicon.csv", row)
+
+    def _write(self, name: str, row: Row) -> None:
+        self._writers[name].writerow({column: _written(cell) for column, cell in row.items()})
+
+
+def _game_row(game: GamePlayed) -> Row:
+    return {
+        "game": game.order.game,
+        "stage": game.stage,
+        "kind": game.order.kind,
+        "time_s": game.time_s,
+        "speaker": game.order.speaker,
+        "hearer": game.order.hearer,
+        "request": " ".join(game.response.request.words),
+        "response": game.response.word,
+        "invented": game.response.invented,
+    }
+
+
+def _go_to_row(game: GoToPlayed) -> Row:
+    return {
+        "game": game.order.game,
+        "stage": game.stage,
+        "word": game.speaker.word,
+        "imagined": game.imagined,
+        "speaker": game.order.speaker,
+        "hearer": game.order.hearer,
+        "start_s": game.start_s,
+        "end_s": game.end_s,
+        "outcome": game.outcome,
+        **{
+            f"{role}_{field}": getattr(trip, field)
+            for role, trip in zip(ROLES, (game.speaker, game.hearer), strict=True)
+            for field in TRIP_FIELDS
+        },
+    }
+
+
+def _lexicon_rows(survey: Surveyed, results: Results) -> Iterator[Row]:
+    for kind, columns in PROTOTYPE_COLUMNS.items():
+        lexicon = results.lexicon(survey.robot, survey.stage, kind, frame=Pose())
+        for word in lexicon.words:
+            yield {
+                "robot": survey.robot,
+                "stage": survey.stage,
+                "word": word,
+                "kind": kind,
+                **dict(zip(columns, lexicon.prototype(word).tolist(), strict=True)),
+                "imagined": results.is_imagined(kind, word),
+                "uses": len(lexicon.uses(word)),
+            }
+
+
+def _written(cell: Cell) -> Cell:
+    if isinstance(cell, bool):
+        return int(cell)
+    return f"{cell:z.{DECIMALS}f}" if isinstance(cell, float) else cell
