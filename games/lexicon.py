@@ -11,7 +11,7 @@ from lingodroids.messages import WordKind, WordUse
 from lingodroids.settings import Positive, Settings
 
 
-class LanguageSettings(Settings):
+class LanguageSettings(Settings, frozen=True):
     # The paper's neighbourhood sizes, D
     toponym_neighbourhood_m: Positive = 3.0
     distance_neighbourhood_m: Positive = 1.5
@@ -56,7 +56,7 @@ class Lexicon:
 
     def gaps(self, a: Floats, b: Floats) -> Floats:
         """The distance from each element of `a` to each element of `b`."""
-        difference = a[:, None] - b[None]
+        difference: Floats = a[:, None] - b[None]
         if self.kind is WordKind.DIRECTION:
             difference = wrap(difference)
         gaps: Floats = np.linalg.norm(difference, axis=2)
@@ -77,11 +77,8 @@ class Lexicon:
     def prototype(self, word: str) -> Floats:
         """The element that a word is taken to mean."""
         uses = self.uses(word)
-        element: Floats
         if self._prototype == "peak":
-            element = uses[self.confidence(uses)[:, self.words.index(word)].argmax()]
-        elif self.kind is WordKind.DIRECTION:
-            element = np.angle(np.exp(1j * uses).sum(axis=0))
-        else:
-            element = uses.mean(axis=0)
-        return element
+            return np.array(uses[self.confidence(uses)[:, self.words.index(word)].argmax()])
+        if self.kind is WordKind.DIRECTION:
+            return np.array(np.angle(np.exp(1j * uses).sum(axis=0)))
+        return np.array(uses.mean(axis=0))

@@ -20,7 +20,7 @@ LAYER = math.tau / LAYERS
 
 EXCITATION = 0.1  # the share of a cell's activity that goes to each neighbour on an axis
 INHIBITION = 0.004  # taken from every cell, when all of them sum to 1
-VIEW_ENERGY = 0.3
+VIEW_ENERGY = 0.7  # for each metre driven: turning on the spot shows nothing new
 
 
 def separation(a: Pose, b: Pose) -> tuple[float, float]:
@@ -40,7 +40,7 @@ class PoseCells:
     def step(self, motion: Pose, seen: list[Pose]) -> Pose:
         """Integrate a motion, inject the poses that views suggest, settle, and read the packet."""
         moved = _integrate(self.cells, *motion)
-        energies = np.full(len(seen), VIEW_ENERGY / max(len(seen), 1))
+        energies = np.full(len(seen), VIEW_ENERGY * min(motion.length, CELL) / max(len(seen), 1))
         cells, activity = _deposit(
             self._scratch,
             np.concatenate([moved, _in_cells(seen)]),

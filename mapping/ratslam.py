@@ -3,14 +3,18 @@
 import math
 from collections import deque
 
+import numpy as np
+
 from lingodroids.geometry import Floats, Place, Pose
 from lingodroids.mapping.experience_map import ExperienceMap, Link
 from lingodroids.mapping.local_views import LocalViews, Match
 from lingodroids.mapping.panorama import Image, estimate_nearness, prepare
-from lingodroids.mapping.pose_cells import SPAN, PoseCells, separation
+from lingodroids.mapping.pose_cells import PoseCells, separation
+from lingodroids.mapping.routes import Routes
 from lingodroids.settings import Fraction, Positive, Settings
 
 PACKET_RADIUS, PACKET_ANGLE = 0.6, math.radians(20)  # how far a view may be from the packet
+DRIFT = 0.004  # metres for each metre squared: 1° a metre opens a loop by about 0.003
 KEY_FRAME_TURN = 0.8
 MERGE_RADIUS = 0.2
 SURPRISE, SURPRISE_ANGLE = 0.25, math.radians(5)  # a correction that cannot wait
@@ -19,7 +23,7 @@ MIN_SPEED = 0.1
 TRACK_PERIOD = 0.5
 
 
-class MappingSettings(Settings):
+class MappingSettings(Settings, frozen=True):
     key_frame_m: Positive = 0.2
     experience_spacing_m: Positive = 0.45
     min_likeness: Fraction = 0.65
@@ -84,7 +88,8 @@ class RatSlam:
         accepted = [
             match
             for match, pose in zip(matches, seen, strict=True)
-            if self._accepts(packet, pose, believed)
+            if _agree(packet, pose)
+            and self._could_have_drifted(match.cell, believed.to(pose).length)
         ]
         if accepted:
             self._recognise(min(accepted, key=lambda match: match.offset.length))
@@ -92,11 +97,13 @@ class RatSlam:
             self._create(view, odometry)
         self._key_frames.append((view, odometry))
 
-    def _accepts(self, packet: Pose, seen: Pose, believed: Pose) -> bool:
-        """The pose cells decide: a view counts only where their packet is."""
-        # The network wraps, so a packet that has not jumped says nothing of places a span away.
-        aliased = _agree(packet, believed) and math.dist(seen.point, believed.point) > SPAN / 2
-        return _agree(packet, seen) and not aliased
+    def _could_have_drifted(self, cell: int, error: float) -> bool:
+        """Whether odometry could be so far wrong over the known way to an experience."""
+        if error <= PACKET_RADIUS:
+            return True
+        way = self.map.poses[Routes(self.map, cell).way_from(self.anchor), :2]
+        metres = self._driven + float(np.hypot(*np.diff(way, axis=0).T).sum())
+        return error <= PACKET_RADIUS + DRIFT * metres**2
 
     def _is_new_ground(self, accepted: list[Match], nearby: list[int]) -> bool:
         spacing = self.settings.experience_spacing_m

@@ -20,9 +20,6 @@ class Routes:
         graph = sparse.csr_array((seconds, (starts, ends)), shape=(len(chart.poses),) * 2)
         self.seconds, self._next = dijkstra(graph, False, root, return_predecessors=True)
 
-    def covers(self, experience: int) -> bool:
-        return experience < len(self.seconds) and bool(np.isfinite(self.seconds[experience]))
-
     def way_from(self, experience: int) -> list[int]:
         """The experiences from this one to the root, both included."""
         way = [experience]

@@ -52,7 +52,8 @@ class Conduct:
                 if entry is None:
                     return "too few words to ask with"
                 if order.kind is Game.GO_TO:
-                    self._mailbox.out.send(HOST, (yield from self._go_to(entry, pair, deadline)))
+                    trip = yield from self._go_to(entry, pair, deadline)
+                    self._mailbox.out.send(HOST, trip)
         return ""
 
     def _partnership(self, order: Order, robots: tuple[str, str]) -> Partnership:

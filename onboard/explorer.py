@@ -4,6 +4,7 @@ import math
 from functools import partial
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from lingodroids.geometry import Floats, Place, distances
@@ -75,9 +76,9 @@ class Explorer:
         ahead, left = pose.inverse().carry(points[wanted]).T
         seconds = Routes(chart, self._slam.anchor).seconds[starts]
         cost = seconds + 3 * np.hypot(ahead, left) + TURN_COST_S * np.abs(np.arctan2(left, ahead))
-        return self._leads[cost.argmin()]
+        return self._leads[int(cost.argmin())]
 
-    def _is_open(self, points: Floats) -> Floats:
+    def _is_open(self, points: Floats) -> NDArray[np.bool_]:
         local = self._navigator.map_to_odometry().carry(points)
         return self._navigator.surroundings.clearance_at(local) > LEAD_CLEARANCE - 0.1
 
@@ -91,7 +92,9 @@ class Explorer:
 def wander(navigator: Navigator, rng: np.random.Generator) -> Script[None]:
     """Drive from one random known place to another, for ever."""
     while True:
-        yield from navigator.travel(_far_place(navigator, rng), lambda setbacks: setbacks > PATIENCE)
+        yield from navigator.travel(
+            _far_place(navigator, rng), lambda setbacks: setbacks > PATIENCE
+        )
         yield
 
 

@@ -10,7 +10,7 @@ from lingodroids.kernels import kernel
 from lingodroids.onboard.pioneer import SWING_RADIUS
 from lingodroids.onboard.surroundings import CELL, SIDE, Surroundings
 
-PASSABLE = SWING_RADIUS + 0.02
+PASSABLE = SWING_RADIUS - 0.005
 COMFORTABLE = 0.65
 DETOUR = 2.0  # the most that a path may add to the straight line, in metres
 LOOKAHEAD = 0.4

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +30,7 @@ VOCABULARY: tuple[type[Message], ...] = (*ORDERS, *games.MESSAGES, *hearing.MESS
 DRIVE_LIFE_S = 0.25
 
 
-class RobotSettings(Settings):
+class RobotSettings(Settings, frozen=True):
     laser: bool = True
     safety: SafetySettings = SafetySettings()
     mapping: MappingSettings = MappingSettings()
@@ -44,7 +44,7 @@ class Frame(NamedTuple):
 
 @dataclass
 class MindOutput(Output):
-    drive: Drive = Drive()
+    drive: Drive = field(default_factory=Drive)
     sound: Floats | None = None
 
 
@@ -125,7 +125,8 @@ class Mind:
         problem = "out of time"
         if now < self._give_up_at:
             try:
-                return next(self._script)
+                next(self._script)
+                return
             except StopIteration as end:
                 problem = end.value
         self._script = None

@@ -76,7 +76,9 @@ class Navigator:
             way, remaining = self._way_ahead(itinerary, goal)
             if remaining < least - PROGRESS_M:
                 least, least_at = remaining, self.now
-            path, blocked = self._path_to(way[-1], is_goal=math.dist(way[-1], self._at(goal)) < 0.01)
+            path, blocked = self._path_to(
+                way[-1], is_goal=math.dist(way[-1], self._at(goal)) < 0.01
+            )
             stuck = self._collided or self.now - least_at > STUCK_S
             if not (blocked or stuck):
                 yield from self._follow(path)

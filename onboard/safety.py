@@ -30,7 +30,7 @@ CRAMPED_TURN_RATE = 0.5  # when the tail could brush something
 FAR = 1e3
 
 
-class SafetySettings(Settings):
+class SafetySettings(Settings, frozen=True):
     max_speed: Annotated[float, msgspec.Meta(gt=0, le=0.75)] = 0.4
     max_turn_rate: Positive = 1.2
 
@@ -94,7 +94,10 @@ class SafetyGate:
 def _scan_points(ranges: Floats, x: float, y: float, heading: float) -> Floats:
     points = np.empty((len(ranges), 2))
     for beam in range(len(ranges)):
-        angle, distance = heading + math.pi * (beam / (len(ranges) - 1) - 0.5), min(ranges[beam], FAR)
+        angle, distance = (
+            heading + math.pi * (beam / (len(ranges) - 1) - 0.5),
+            min(ranges[beam], FAR),
+        )
         points[beam, 0] = x + distance * math.cos(angle)
         points[beam, 1] = y + distance * math.sin(angle)
     return points

@@ -18,6 +18,8 @@ LASER_REACH = 3.0
 SONAR_REACH = 1.5  # beyond this, a cone is wider than a doorway
 CONE_RAYS = 13
 
+# Marking a whole arc would smear the jambs across a doorway, so only its middle counts.
+_ARC = np.where(np.abs(np.arange(CONE_RAYS) - CONE_RAYS // 2) <= 2, 0.6, 0.0)
 _SHARES = np.linspace(0.1, 1, 14)[:, None]
 
 
@@ -31,15 +33,16 @@ class Surroundings:
     def add_scan(self, pose: Pose, ranges: Floats) -> None:
         x, y, heading = pose.then(LASER_POSE)
         fan = (heading - math.pi / 2, math.pi / (len(ranges) - 1))
-        _trace(self.evidence, *self._in_cells((x, y)), *fan, ranges, LASER_REACH, 1.0, 0.3)
+        hits = np.ones(len(ranges))
+        _trace(self.evidence, *self._in_cells((x, y)), *fan, ranges, LASER_REACH, hits, 0.3)
 
     def add_echo(self, pose: Pose, disc: int, distance: float) -> None:
         """Something lies on the arc. Silence proves little, as a glancing wall is silent too."""
         x, y, heading = pose.then(SONAR_POSES[disc])
         fan = (heading - SONAR_HALF_CONE, 2 * SONAR_HALF_CONE / (CONE_RAYS - 1))
-        hit, miss = (0.45, 0.35) if math.isfinite(distance) else (0.0, 0.03)
+        miss = 0.35 if math.isfinite(distance) else 0.03
         ranges = np.full(CONE_RAYS, distance)
-        _trace(self.evidence, *self._in_cells((x, y)), *fan, ranges, SONAR_REACH, hit, miss)
+        _trace(self.evidence, *self._in_cells((x, y)), *fan, ranges, SONAR_REACH, _ARC, miss)
 
     def mark(self, point: Point) -> None:
         """Note an obstacle that the robot found by running into it."""
@@ -97,7 +100,7 @@ def _trace(
     step: float,
     ranges: Floats,
     reach: float,
-    hit: float,
+    hits: Floats,
     miss: float,
 ) -> None:
     """Lower the evidence along each ray of a fan, and raise it where the ray ends."""
@@ -108,8 +111,8 @@ def _trace(
             if 0 <= i < SIDE and 0 <= j < SIDE:
                 evidence[i, j] = max(evidence[i, j] - miss, -1.0)
     for ray in range(len(ranges)):
-        if ranges[ray] < reach:
+        if ranges[ray] < reach and hits[ray]:
             i = int(x + ranges[ray] / CELL * math.cos(first + ray * step))
             j = int(y + ranges[ray] / CELL * math.sin(first + ray * step))
             if 0 <= i < SIDE and 0 <= j < SIDE:
-                evidence[i, j] = min(max(evidence[i, j], -0.3) + hit, 1.5)
+                evidence[i, j] = min(max(evidence[i, j], -0.3) + hits[ray], 1.5)

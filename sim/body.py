@@ -11,7 +11,7 @@ from lingodroids.settings import Fraction, NonNegative, Settings
 from lingodroids.sim.rays import clearance
 
 
-class OdometrySettings(Settings):
+class OdometrySettings(Settings, frozen=True):
     """Each robot draws its own biases, up to these bounds. Slip is a random walk."""
 
     max_drift_deg_per_m: NonNegative = 1.0

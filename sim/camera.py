@@ -20,7 +20,7 @@ LAMP_SPACING = 2.4
 EXPOSURE = 190
 
 
-class CameraSettings(Settings):
+class CameraSettings(Settings, frozen=True):
     rate_hz: Positive = 5.0
     noise: NonNegative = 5.0  # grey levels of 255
     light_swing: Fraction = 0.3

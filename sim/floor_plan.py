@@ -27,7 +27,7 @@ class Face(NamedTuple):
     is_wall: bool = True  # a door is a wall; furniture is not
 
 
-class Wall(Settings):
+class Wall(Settings, frozen=True):
     path: Annotated[list[Spot], msgspec.Meta(min_length=2)]
     texture: Texture = "plain"
     thickness: Annotated[float, msgspec.Meta(ge=0, le=2)] = 0.1
@@ -43,7 +43,7 @@ class Wall(Settings):
                 yield Face(*side, self.texture)
 
 
-class Furniture(Settings):
+class Furniture(Settings, frozen=True):
     corners: tuple[Spot, Spot]
     texture: Texture = "desk"
     height: Annotated[float, msgspec.Meta(gt=0, le=CEILING)] = 0.75
@@ -53,7 +53,7 @@ class Furniture(Settings):
             yield Face(*side, self.texture, self.height, is_wall=False)
 
 
-class Door(Settings):
+class Door(Settings, frozen=True):
     hinge: Spot
     latch: Spot
     swing_deg: Annotated[float, msgspec.Meta(ge=-180, le=180)] = 90.0
@@ -64,7 +64,7 @@ class Door(Settings):
         return Face(self.hinge, hinge.then(leaf).point, "door")
 
 
-class FloorPlan(Settings, kw_only=True):
+class FloorPlan(Settings, frozen=True, kw_only=True):
     version: Literal[1] = 1
     start: Spot | None = None
     walls: Annotated[tuple[Wall, ...], msgspec.Meta(min_length=1)]

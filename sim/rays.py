@@ -11,9 +11,9 @@ HEIGHT = 4
 
 
 @kernel
-def cast(faces: Floats, x: float, y: float, first: float, step: float, over: Floats) -> tuple[
-    Floats, Ints
-]:
+def cast(
+    faces: Floats, x: float, y: float, first: float, step: float, over: Floats
+) -> tuple[Floats, Ints]:
     """A fan of rays, `step` apart: the range and index of the nearest face that each one meets.
 
     A ray passes over the faces that are no taller than its entry in `over`.

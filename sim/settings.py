@@ -15,14 +15,14 @@ from lingodroids.sim.radio import RadioSettings
 Recipe = Literal["improved", "paper"]
 
 
-class SimulationSettings(Settings):
+class SimulationSettings(Settings, frozen=True):
     odometry: OdometrySettings = OdometrySettings()
     camera: CameraSettings = CameraSettings()
     sound: SoundSettings = SoundSettings()
     radio: RadioSettings = RadioSettings()
 
 
-class RunSettings(Settings):
+class RunSettings(Settings, frozen=True):
     version: Literal[1] = 1  # of this format
     lingodroids_version: str = __version__
     seed: Count = 1
