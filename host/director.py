@@ -29,6 +29,8 @@ class _Underway:
         return all(robot in reports for robot in self.robots)
 
     def receive(self, sender: str, message: Message) -> None:
+        if sender not in self.robots:
+            return
         order = self.task.order
         match message:
             case Done() if message.order == order.number:
@@ -72,6 +74,7 @@ class Director:
         out = Output()
         if doors_open and self.wants_doors_open:
             self._record(DoorsOpened(), out)
+        self._begin(now, out)  # first, so that a rebuilt director keeps reports that are waiting
         for sender, message, _ in inbox:
             if isinstance(message, Response):
                 self._note_game(now, sender, message, out)
@@ -79,11 +82,14 @@ class Director:
                 self._underway.receive(sender, message)
         if inbox and self._underway and self._underway.is_reported:
             self._finish(now, self._underway, out)
+            self._begin(now, out)
+        return out
+
+    def _begin(self, now: float, out: Output) -> None:
         if not self._underway and (task := self.task) and not self.wants_doors_open:
             self._underway = _Underway(task, self._cast(task), now)
             for robot in self._underway.robots:
                 out.send(robot, task.order)
-        return out
 
     def _cast(self, task: Task) -> Sequence[str]:
         if isinstance(task.order, Play):

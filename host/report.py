@@ -20,8 +20,6 @@ from lingodroids.messages import Game
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-__all__ = ["Backdrop", "write_report"]
-
 DOTS_PER_INCH = 200  # sharp on a dense screen
 GAMES_QUOTED = 4  # of each kind
 

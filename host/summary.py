@@ -59,6 +59,7 @@ class Problem(msgspec.Struct, frozen=True):
 
 class Summary(msgspec.Struct, frozen=True):
     version: int
+    complete: bool  # all five stages were played to their end
     simulated_s: float
     wall_s: float
     go_to: dict[str, Tally]  # by the keys of ASSESSMENTS
@@ -74,6 +75,7 @@ def summarise(
     played = Counter(game.order.kind for game in results.games)
     return Summary(
         version=VERSION,
+        complete=results.is_surveyed(Stage.FINAL),
         simulated_s=simulated_s,
         wall_s=wall_s,
         go_to={

@@ -42,7 +42,7 @@ class Tables:
     """Starts each file afresh, so a resumed run adds its whole journal again."""
 
     def __init__(self, folder: Path, robots: Sequence[str], language: LanguageSettings) -> None:
-        self._results = Results(robots, language)
+        self.results = Results(robots, language)
         self._writers: dict[str, csv.DictWriter[str]] = {}
         with ExitStack() as files:
             for name, columns in COLUMNS.items():
@@ -60,14 +60,14 @@ class Tables:
         self._files.close()
 
     def add(self, record: Message) -> None:
-        self._results.add(record)
+        self.results.add(record)
         match record:
             case GamePlayed():
                 self._write("games.csv", _game_row(record))
             case GoToPlayed():
                 self._write("goto.csv", _go_to_row(record))
             case Surveyed():
-                for row in _lexicon_rows(record, self._results):
+                for row in _lexicon_rows(record, self.results):
                     self._write("lexicon.csv", row)
 
     def _write(self, name: str, row: Row) -> None:

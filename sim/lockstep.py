@@ -18,7 +18,6 @@ from lingodroids.onboard.safety import Drive
 from lingodroids.seeds import stream
 from lingodroids.sim.office import Office
 from lingodroids.sim.settings import RunSettings
-from lingodroids.sim.world import World
 
 TICKS_PER_SECOND = 10
 ROBOTS = ("alpha", "beta")
@@ -27,9 +26,9 @@ Store = Callable[[str, float, Sequence[Message]], None]  # whose records, when, 
 
 
 class Lockstep:
-    def __init__(self, settings: RunSettings, world: World, store: Store) -> None:
+    def __init__(self, settings: RunSettings, office: Office, store: Store) -> None:
         seed, robot = settings.seed, settings.robot
-        self.office = Office(world, ROBOTS, settings.simulation, seed)
+        self.office = office
         self.director = Director(settings.experiment, ROBOTS)
         self.minds = {name: Mind(name, ROBOTS, robot, settings.language, seed) for name in ROBOTS}
         self.ticks = 0

@@ -7,7 +7,8 @@ import pytest
 from PIL import Image
 
 from lingodroids.geometry import Pose
-from lingodroids.host.report import Backdrop, write_report
+from lingodroids.host.report import write_report
+from lingodroids.host.scene import Backdrop
 from lingodroids.host.summary import summarise
 
 TRUTH = {

@@ -1,0 +1,77 @@
+"""The host's part of a run folder, which is the same in the field and in simulation."""
+
+import itertools
+from collections.abc import Sequence
+from contextlib import ExitStack
+from datetime import datetime
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from lingodroids.core import Message
+from lingodroids.errors import UserError
+from lingodroids.games.lexicon import LanguageSettings
+from lingodroids.host.report import write_report
+from lingodroids.host.scene import Backdrop
+from lingodroids.host.summary import Summary
+from lingodroids.host.tables import Tables
+from lingodroids.messages import HOST
+from lingodroids.runlog import RunLog
+
+RUNS = Path("runs")
+
+
+def create_run_folder(out: Path | None) -> Path:
+    """An empty folder: the one asked for, or else a new dated one."""
+    try:
+        if out is None:
+            return _dated_folder()
+        out.mkdir(parents=True, exist_ok=True)
+        if any(out.iterdir()):
+            raise UserError(f"{out} is not empty. Give a new folder, so that nothing is lost.")
+    except OSError as error:
+        problem = f"Cannot make a run folder at {error.filename}: {error.strerror}"
+        raise UserError(f"{problem}. Give another with --out.") from error
+    return out
+
+
+def _dated_folder() -> Path:
+    RUNS.mkdir(exist_ok=True)
+    date, repeats = datetime.now().strftime("%Y-%m-%d_%H-%M-%S"), itertools.count(2)
+    folder = RUNS / date
+    while True:
+        try:
+            folder.mkdir()
+            return folder
+        except FileExistsError:
+            folder = RUNS / f"{date}_{next(repeats)}"
+
+
+class RunFolder:
+    """Takes the director's records as they come, and draws the conclusions at the end."""
+
+    def __init__(self, path: Path, robots: Sequence[str], language: LanguageSettings) -> None:
+        self._path = path
+        (path / HOST).mkdir()
+        with ExitStack() as files:
+            self._log = files.enter_context(RunLog(path / HOST / "log.mcap"))
+            self._tables = files.enter_context(Tables(path, robots, language))
+            self._files = files.pop_all()
+        self.results = self._tables.results
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._files.close()
+
+    def write(self, now: float, records: Sequence[Message]) -> None:
+        self._log.write(now, records)
+        for record in records:
+            self._tables.add(record)
+
+    def conclude(self, summary: Summary, caption: str, backdrop: Backdrop | None) -> None:
+        text = msgspec.json.format(msgspec.json.encode(summary))
+        (self._path / "summary.json").write_bytes(text + b"\n")
+        write_report(self._path / "report.html", self.results, summary, caption, backdrop)

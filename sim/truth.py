@@ -1,0 +1,88 @@
+"""What really happened, for scoring and display. No core ever sees it."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from lingodroids.core import Message
+from lingodroids.geometry import Floats, Pose, rigid_fit
+from lingodroids.host.journal import GamePlayed, GoToPlayed
+from lingodroids.messages import Game, Play
+from lingodroids.sim.office import Office
+from lingodroids.tum import write_tum
+
+PERIOD_S = 0.2
+
+Trajectory = list[tuple[float, Pose]]
+
+
+class Meeting(NamedTuple):
+    distance: float
+    through_wall: bool
+
+
+class MapFit(NamedTuple):
+    frame: Pose  # carries the map onto the floor plan
+    error: float  # the root mean square that then remains
+
+
+class Truth:
+    def __init__(self, office: Office) -> None:
+        self._office = office
+        self._trajectories: dict[str, Trajectory] = {name: [] for name in office.pioneers}
+        self._meetings: list[Meeting] = []
+        self._noted = -math.inf
+        self.watch(0.0)
+
+    def watch(self, now: float, final: bool = False) -> None:
+        if now - self._noted > (0 if final else PERIOD_S - 1e-6):
+            self._noted = now
+            for name, pioneer in self._office.pioneers.items():
+                self._trajectories[name].append((now, pioneer.body.pose))
+
+    def check(self, record: Message) -> None:
+        """Measure a meeting as the host records it, while the robots still stand there."""
+        match record:
+            case GamePlayed(order=order) if order.kind is Game.WHERE_ARE_WE:
+                self._measure(order)
+            case GoToPlayed(order=order) if record.outcome.met:
+                self._measure(order)
+
+    def save(self, folder: Path) -> None:
+        folder.mkdir()
+        for name, trajectory in self._trajectories.items():
+            write_tum(folder / f"{name}.tum", trajectory)
+
+    def fit(self, robot: str, believed: Trajectory) -> MapFit:
+        """Lay a robot's own trajectory on its true one."""
+        if not believed:
+            return MapFit(self._trajectories[robot][0][1], 0.0)
+        times, points = _columns(believed)
+        true_times, true_points = _columns(self._trajectories[robot])
+        truly = np.column_stack([np.interp(times, true_times, axis) for axis in true_points.T])
+        frame = rigid_fit(points, truly)
+        return MapFit(frame, math.sqrt(((frame.carry(points) - truly) ** 2).sum(axis=1).mean()))
+
+    def scores(self, fits: Mapping[str, MapFit]) -> dict[str, Any]:
+        impacts = [speed for each in self._office.pioneers.values() for speed in each.body.impacts]
+        return {
+            "meetings": len(self._meetings),
+            "farthest_meeting_m": max((each.distance for each in self._meetings), default=None),
+            "meetings_through_walls": sum(each.through_wall for each in self._meetings),
+            "collisions": len(impacts),
+            "fastest_collision_m_per_s": max(impacts, default=None),
+            "map_error_m": {robot: fit.error for robot, fit in fits.items()},
+        }
+
+    def _measure(self, order: Play) -> None:
+        a, b = (self._office.pioneers[name].body.pose for name in (order.speaker, order.hearer))
+        walls, _ = self._office.world.obstruction(a.point, b.point)
+        self._meetings.append(Meeting(math.dist(a.point, b.point), walls > 0))
+
+
+def _columns(trajectory: Trajectory) -> tuple[Floats, Floats]:
+    table = np.array([(time, pose.x, pose.y) for time, pose in trajectory])
+    return table[:, 0], table[:, 1:]

@@ -1,0 +1,26 @@
+"""The `lingodroids` command."""
+
+import sys
+
+from cyclopts import App, Parameter
+
+from lingodroids import __version__
+from lingodroids.errors import UserError
+
+app = App(
+    name="lingodroids",
+    help="Robots that map an office and invent words for its places.",
+    version=__version__,
+    default_parameter=Parameter(negative=()),
+)
+# By name, so that a command loads only what it uses.
+app.command("lingodroids.tools.sim_command:sim", name="sim", help="Run the experiment, simulated.")
+
+
+def main() -> None:
+    try:
+        app()
+    except UserError as error:
+        sys.exit(str(error))
+    except OSError as error:  # such as a full disk
+        sys.exit(f"Stopped by the system: {error}")

@@ -1,0 +1,45 @@
+"""An experiment's progress on standard error, and the operator's request to stop it."""
+
+import signal
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+
+from rich.console import Console
+from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+
+from lingodroids.host.agenda import Stage
+from lingodroids.host.director import Director
+
+TITLES = {
+    Stage.EXPLORATION: "Exploring and naming places",
+    Stage.INITIAL: "Meeting at named places",
+    Stage.GENERATIVE: "Distances, directions and imagined places",
+    Stage.FURTHER_EXPLORATION: "Exploring with the doors open",
+    Stage.FINAL: "Meeting at named and imagined places",
+}
+
+
+@contextmanager
+def watching() -> Iterator[Callable[[Director], bool]]:
+    """Gives a function that shows the director's progress, and says whether to carry on."""
+    stop = threading.Event()
+    columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    progress = Progress(*columns, console=Console(stderr=True), transient=True)
+    bar = progress.add_task("")
+    shown, stages = -1, list[Stage]()
+
+    def carry_on(director: Director) -> bool:
+        nonlocal shown
+        if director.finished_tasks != shown:
+            shown = director.finished_tasks
+            progress.update(bar, completed=shown, total=len(director.tasks))
+            if director.task and (stage := director.task.stage) not in stages:
+                stages.append(stage)
+                progress.console.print(f"Stage {len(stages)} of {len(Stage)}: {TITLES[stage]}")
+        return not stop.is_set()
+
+    with progress, ExitStack() as handlers:
+        for request in (signal.SIGINT, signal.SIGTERM):
+            handlers.callback(signal.signal, request, signal.signal(request, lambda *_: stop.set()))
+        yield carry_on
