@@ -59,7 +59,9 @@ class Mind:
     ) -> None:
         self.slam = RatSlam(settings.mapping)
         self.player = Player(self.slam.map, language, stream(seed, name, "words"))
-        self._navigator = Navigator(self.slam, settings.safety.max_speed, settings.laser)
+        self._navigator = Navigator(
+            self.slam, settings.safety.max_speed, settings.laser, stream(seed, name, "escapes")
+        )
         self._hearing = Hearing(name, roster, settings.hearing)
         self._mailbox = Mailbox()
         self._conduct = Conduct(

@@ -11,9 +11,9 @@ from lingodroids.mapping.ratslam import RatSlam
 from lingodroids.onboard import local_paths
 from lingodroids.onboard.arcos_driver import BaseState
 from lingodroids.onboard.itinerary import HORIZON, Itinerary
-from lingodroids.onboard.pioneer import BODY_RADIUS
+from lingodroids.onboard.pioneer import BODY_CENTRE, BODY_RADIUS
 from lingodroids.onboard.reflex import Senses
-from lingodroids.onboard.surroundings import Surroundings
+from lingodroids.onboard.surroundings import CELL, Surroundings
 
 Result = TypeVar("Result")
 Script = Generator[None, None, Result]  # a behaviour that yields to wait for the next step
@@ -23,14 +23,18 @@ GOAL_TOLERANCE, WAYPOINT_TOLERANCE, NEARLY = 0.1, 0.45, 0.75
 AT_GOAL = 0.25
 BESIDE_GOAL = 0.9  # a robot on the goal keeps another's axle some 0.7 m from it
 STUCK_S, PROGRESS_M = 9.0, 0.15
-REVERSE_SPEED, REVERSE_S = 0.15, 1.5
-NOSE = 0.33
+ESCAPE_SPEED, ESCAPE_TURN_RATE, ESCAPE_S = 0.15, 0.6, 1.5
+ESCAPE_LOOK, ESCAPE_CHANCE = 0.2, 0.05  # metres
+CONTACT_ARC = np.linspace(-0.6, 0.6, 7)
+REAR_DISCS, CLOSE_BEHIND = range(8, 16), 0.5  # where the laser cannot look
 
 
 class Navigator:
     """Its scripts steer by setting `velocity`, which lasts for one step."""
 
-    def __init__(self, slam: RatSlam, top_speed: float, has_laser: bool) -> None:
+    def __init__(
+        self, slam: RatSlam, top_speed: float, has_laser: bool, rng: np.random.Generator
+    ) -> None:
         self.slam = slam
         self.surroundings = Surroundings()
         self.now = 0.0
@@ -39,6 +43,8 @@ class Navigator:
         self.velocity = (0.0, 0.0)
         self._top_speed = top_speed
         self._has_laser = has_laser
+        self._rng = rng
+        self._moving = (0.0, 0.0)  # the last velocity that it measured, if not zero
 
     @property
     def is_still(self) -> bool:
@@ -48,8 +54,13 @@ class Navigator:
         self.now, self.velocity = now, (0.0, 0.0)
         for self.base in senses.base:
             self.odometry = self.base.pose
-            for disc, distance in () if self._has_laser else self.base.sonar:
-                self.surroundings.add_echo(self.odometry, disc, distance)
+            for disc, distance in self.base.sonar:
+                if not self._has_laser or (disc in REAR_DISCS and distance < CLOSE_BEHIND):
+                    self.surroundings.add_echo(self.odometry, disc, distance)
+            if self._collided:
+                self._feel_contact()
+            elif not self.is_still:
+                self._moving = (self.base.speed, self.base.turn_rate)
         for scan in senses.scans:
             self.surroundings.add_scan(self.odometry, scan.ranges)
 
@@ -59,10 +70,9 @@ class Navigator:
     def distance_to(self, place: Place) -> float:
         return math.dist(self.slam.pose.point, self._at(place))
 
-    def pause(self, seconds: float, speed: float = 0.0) -> Script[None]:
+    def pause(self, seconds: float) -> Script[None]:
         until = self.now + seconds
         while self.now < until:
-            self.velocity = (speed, 0.0)
             yield
 
     def travel(self, goal: Place, gives_up: Callable[[int], bool]) -> Script[bool]:
@@ -88,15 +98,34 @@ class Navigator:
                 return True
             tightest = self.surroundings.clearance_at(self.map_to_odometry().carry(way)).argmin()
             itinerary.avoid(tuple(way[tightest].tolist()))
-            if self._collided:
-                self.surroundings.mark(self.odometry.then(Pose(NOSE)).point)
-            yield from self.pause(REVERSE_S, -REVERSE_SPEED) if stuck else self._follow(path)
+            yield from self._escape() if stuck else self._follow(path)
             setbacks, least = setbacks + 1, math.inf
         return False
 
     @property
     def _collided(self) -> bool:
         return self.base is not None and (self.base.stalled or self.base.bumped)
+
+    def _feel_contact(self) -> None:
+        """A stall does not say where, so blame the side that the body was moving towards."""
+        speed, turn_rate = self._moving
+        bearings = math.atan2(turn_rate * BODY_CENTRE, speed) + CONTACT_ARC
+        self.surroundings.add_contact(self.now, self._around(BODY_RADIUS + CELL / 2, bearings))
+
+    def _escape(self) -> Script[None]:
+        """Edge towards open floor. Chance breaks the tie between two robots that do the same."""
+        bearings = np.linspace(0, math.tau, 16, endpoint=False)
+        room = self.surroundings.clearance_at(self._around(ESCAPE_LOOK, bearings))
+        way = self.odometry.heading + bearings[self._rng.normal(room, ESCAPE_CHANCE).argmax()]
+        for _ in self.pause(ESCAPE_S):
+            bearing = way - self.odometry.heading
+            self.velocity = ESCAPE_SPEED * math.cos(bearing), -ESCAPE_TURN_RATE * math.sin(bearing)
+            yield
+
+    def _around(self, radius: float, bearings: Floats) -> Floats:
+        """Points round the body's centre, in the odometry frame."""
+        ring = radius * np.column_stack([np.cos(bearings), np.sin(bearings)])
+        return self.odometry.then(Pose(BODY_CENTRE)).carry(ring)
 
     def _at(self, place: Place) -> Point:
         return self.slam.map.locate(place)

@@ -19,14 +19,13 @@ from lingodroids.onboard.pioneer import (
     BODY_RADIUS,
     LASER_POSE,
     SONAR_POSES,
-    SWING_RADIUS,
 )
 from lingodroids.settings import Positive, Settings
 
 STALE_S = 0.5
 REACTION_S = 0.3
 MARGIN = 0.02
-CRAMPED_TURN_RATE = 0.5  # when the tail could brush something
+ECHOES_KEPT = 3  # for each disc, since a glancing face answers only now and then
 FAR = 1e3
 
 
@@ -50,7 +49,8 @@ class SafetyGate:
         self._scan_time = -math.inf if has_laser else math.inf
         self._sonar_time = -math.inf
         # What was last seen, in the odometry frame
-        self._echoes = np.full((len(SONAR_POSES), 2), FAR)
+        self._echoes = np.full((len(SONAR_POSES), ECHOES_KEPT, 2), FAR)
+        self._pings = [0] * len(SONAR_POSES)
         self._returns: Floats = np.zeros((0, 2))
 
     def feel(self, base: BaseState) -> None:
@@ -58,7 +58,8 @@ class SafetyGate:
         for disc, distance in base.sonar:
             self._sonar_time = base.time
             echo = base.pose.then(SONAR_POSES[disc]).then(Pose(min(distance, FAR)))
-            self._echoes[disc] = echo.point
+            self._pings[disc] += 1
+            self._echoes[disc, self._pings[disc] % ECHOES_KEPT] = echo.point
 
     def see(self, scan: Scan) -> None:
         if self._base:
@@ -77,17 +78,15 @@ class SafetyGate:
         if now >= drive.expires or not math.isfinite(drive.speed + drive.turn_rate):
             return 0.0, 0.0, "no fresh velocity"
 
-        direction = math.copysign(1, drive.speed)
-        by_sonar = _room(self._echoes, *base.pose, direction)
-        by_laser = _room(self._returns, *base.pose, direction)
-        ahead, around = min(by_sonar[0], by_laser[0]), min(by_sonar[1], by_laser[1])
-        lag = DECELERATION * REACTION_S
-        stoppable = math.sqrt(lag**2 + 2 * DECELERATION * max(ahead, 0)) - lag
-        speed = min(abs(drive.speed), self._settings.max_speed, stoppable)
-        turn_rate = min(abs(drive.turn_rate), self._settings.max_turn_rate)
-        if around < SWING_RADIUS + MARGIN:
-            turn_rate = min(turn_rate, CRAMPED_TURN_RATE)
-        return direction * speed, math.copysign(turn_rate, drive.turn_rate), ""
+        points = np.concatenate([self._echoes.reshape(-1, 2), self._returns])
+        ahead, behind, left, right = _closing_limits(points, *base.pose.then(Pose(BODY_CENTRE)))
+        speed = min(
+            abs(drive.speed), self._settings.max_speed, ahead if drive.speed > 0 else behind
+        )
+        # The body's centre is behind the axle, so a turn to the left swings it to the right.
+        swing = (right if drive.turn_rate > 0 else left) / abs(BODY_CENTRE)
+        turn_rate = min(abs(drive.turn_rate), self._settings.max_turn_rate, swing)
+        return math.copysign(speed, drive.speed), math.copysign(turn_rate, drive.turn_rate), ""
 
 
 @kernel
@@ -104,14 +103,26 @@ def _scan_points(ranges: Floats, x: float, y: float, heading: float) -> Floats:
 
 
 @kernel
-def _room(points: Floats, x: float, y: float, heading: float, sign: float) -> tuple[float, float]:
-    """How far the body can go straight on (or back), and the nearest point to the axle."""
+def _closing_limits(
+    points: Floats, x: float, y: float, heading: float
+) -> tuple[float, float, float, float]:
+    """How fast the body may move ahead, behind, left and right, and still stop in time."""
     cos, sin = math.cos(heading), math.sin(heading)
-    radius, ahead, around = BODY_RADIUS + MARGIN, FAR, FAR
+    lag = DECELERATION * REACTION_S
+    ahead = behind = left = right = FAR
     for i in range(len(points)):
         dx, dy = points[i, 0] - x, points[i, 1] - y
-        along, beside = sign * (cos * dx + sin * dy - BODY_CENTRE), cos * dy - sin * dx
-        around = min(around, math.sqrt(dx * dx + dy * dy))
-        if along > 0 and abs(beside) < radius:
-            ahead = min(ahead, along - math.sqrt(radius**2 - beside**2))
-    return ahead, around
+        distance = math.sqrt(dx * dx + dy * dy)
+        # Half of the gap, because the point may be on a robot that is coming the other way.
+        room = max(distance - BODY_RADIUS - MARGIN, 0.0) / 2
+        closing = math.sqrt(lag**2 + 2 * DECELERATION * room) - lag
+        along, beside = (cos * dx + sin * dy) / distance, (cos * dy - sin * dx) / distance
+        if along > 0:
+            ahead = min(ahead, closing / along)
+        elif along < 0:
+            behind = min(behind, closing / -along)
+        if beside > 0:
+            left = min(left, closing / beside)
+        elif beside < 0:
+            right = min(right, closing / -beside)
+    return ahead, behind, left, right

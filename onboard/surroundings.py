@@ -29,6 +29,7 @@ class Surroundings:
         self.clearance: Floats = np.full((SIDE, SIDE), SIDE * CELL, np.float32)
         self._corner = (-SIDE * CELL / 2, -SIDE * CELL / 2)
         self._refreshed = 0.0
+        self._contacts: list[tuple[float, Floats]] = []
 
     def add_scan(self, pose: Pose, ranges: Floats) -> None:
         x, y, heading = pose.then(LASER_POSE)
@@ -40,14 +41,13 @@ class Surroundings:
         """Something lies on the arc. Silence proves little, as a glancing wall is silent too."""
         x, y, heading = pose.then(SONAR_POSES[disc])
         fan = (heading - SONAR_HALF_CONE, 2 * SONAR_HALF_CONE / (CONE_RAYS - 1))
-        miss = 0.35 if math.isfinite(distance) else 0.03
+        miss = 0.1 if math.isfinite(distance) else 0.01
         ranges = np.full(CONE_RAYS, distance)
         _trace(self.evidence, *self._in_cells((x, y)), *fan, ranges, SONAR_REACH, _ARC, miss)
 
-    def mark(self, point: Point) -> None:
-        """Note an obstacle that the robot found by running into it."""
-        x, y = self.cell(point)
-        self.evidence[x - 1 : x + 2, y - 1 : y + 2] = 1.5
+    def add_contact(self, now: float, points: Floats) -> None:
+        """What the robot ran into. The range sensors missed it, so they cannot clear it."""
+        self._contacts.append((now, points))
 
     def refresh(self, now: float, centre: Point) -> None:
         """Follow the robot, let old evidence fade, and measure the clearance again."""
@@ -59,6 +59,9 @@ class Surroundings:
         self._corner = (self._corner[0] + x * CELL, self._corner[1] + y * CELL)
         self._refreshed = now
         free = (self.evidence < OCCUPIED).view(np.uint8)
+        self._contacts = [each for each in self._contacts if now - each[0] < MEMORY_S]
+        for _, points in self._contacts:
+            free[self._cells(points)] = 0
         cells = np.asarray(cv2.distanceTransform(free, cv2.DIST_L2, 5), np.float32)
         self.clearance = np.minimum(cells, SIDE) * np.float32(CELL)
 
