@@ -44,8 +44,8 @@ def read_text(path: Path, max_bytes: int) -> str:
 def read_toml(path: Path) -> dict[str, Any]:
     try:
         return tomllib.loads(read_text(path, MAX_TOML_BYTES))
-    except tomllib.TOMLDecodeError as error:
-        raise UserError(f"{path} is not valid TOML: {error}.") from error
+    except ValueError as error:  # not only TOMLDecodeError: a number can be too long to parse
+        raise UserError(f"{path} is not valid TOML: {error}. Correct it there.") from error
     except RecursionError as error:
         raise UserError(f"{path} nests too deeply. Flatten it.") from error
 
@@ -56,12 +56,8 @@ def convert(table: dict[str, Any], group: type[Group], source: object) -> Group:
         return msgspec.convert(table, group)
     except msgspec.ValidationError as error:
         problem = str(error).replace("`$.", "`")
-        if unknown := re.search(r"unknown field `(.*?)`", problem):
-            keys = set(_keys(msgspec.inspect.type_info(group)))
-            nearest = difflib.get_close_matches(unknown[1].lower(), keys, n=1, cutoff=0)[0]
-            moved = nearest == unknown[1]
-            problem += ". It belongs in another table" if moved else f". Did you mean `{nearest}`?"
-        raise UserError(f"{source}: {problem}") from error
+        problem = problem.replace(f"`float` <= {sys.float_info.max}", "a finite number")
+        raise UserError(f"{source}: {problem}. {_cure(problem, group)}") from error
 
 
 def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
@@ -73,10 +69,27 @@ def overlay(base: dict[str, Any], changes: dict[str, Any]) -> dict[str, Any]:
     return merged
 
 
-def _keys(kind: msgspec.inspect.Type) -> Iterator[str]:
+def _cure(problem: str, group: type[Settings]) -> str:
+    fields = list(_fields(msgspec.inspect.type_info(group)))
+    if unknown := re.search(r"unknown field `(.*?)`", problem):
+        keys = [key for key, _ in fields]
+        [nearest] = difflib.get_close_matches(unknown[1].lower(), keys, n=1, cutoff=0)
+        moved = nearest == unknown[1]
+        return "It belongs in another table." if moved else f"Did you mean `{nearest}`?"
+    if problem.startswith("Invalid enum value"):
+        for key, kind in fields:
+            is_culprit = problem.endswith((f"`{key}`", f".{key}`"))
+            if is_culprit and isinstance(kind, msgspec.inspect.LiteralType):
+                return f"Choose from: {', '.join(map(str, kind.values))}."
+    if problem.startswith("Expected `array`, got `object`"):
+        return "Write a list in [brackets], and head each table of a list with [[two]]."
+    return "Add it." if "missing required field" in problem else "Correct that value."
+
+
+def _fields(kind: msgspec.inspect.Type) -> Iterator[tuple[str, msgspec.inspect.Type]]:
     if isinstance(kind, msgspec.inspect.StructType):
         for field in kind.fields:
-            yield field.encode_name
-            yield from _keys(field.type)
+            yield field.encode_name, field.type
+            yield from _fields(field.type)
     elif isinstance(kind, msgspec.inspect.CollectionType):
-        yield from _keys(kind.item_type)
+        yield from _fields(kind.item_type)
