@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from typing import Annotated, Literal, NamedTuple
 
 import msgspec
-import numpy as np
 
 from lingodroids.geometry import Point, Pose
 from lingodroids.settings import Settings
 
 CEILING = 2.6
 MAX_EXTENT = 200.0  # from the origin, in metres
+MAX_FACES = 20_000
+MIN_LENGTH = 1e-6  # a shorter face has no direction
 
 Texture = Literal["plain", "posters", "windows", "shelves", "desk", "partition", "door"]
 Coordinate = Annotated[float, msgspec.Meta(ge=-MAX_EXTENT, le=MAX_EXTENT)]
@@ -32,15 +33,17 @@ class Wall(Settings, frozen=True):
     texture: Texture = "plain"
     thickness: Annotated[float, msgspec.Meta(ge=0, le=2)] = 0.1
 
-    def faces(self) -> Iterator[Face]:
+    def outlines(self) -> Iterator[list[Point]]:
         for start, end in itertools.pairwise(self.path):
             if self.thickness == 0:
-                yield Face(start, end, self.texture)
-                continue
-            along = Pose(*start, math.atan2(end[1] - start[1], end[0] - start[0]))
-            half = self.thickness / 2
-            for side in _sides(along, (0, -half), (math.dist(start, end), half)):
-                yield Face(*side, self.texture)
+                yield [start, end]
+            elif start != end:
+                along = Pose(*start, math.atan2(end[1] - start[1], end[0] - start[0]))
+                half = self.thickness / 2
+                yield rectangle(along, (0, -half), (math.dist(start, end), half))
+
+    def face(self, start: Point, end: Point) -> Face:
+        return Face(start, end, self.texture)
 
 
 class Furniture(Settings, frozen=True):
@@ -48,15 +51,25 @@ class Furniture(Settings, frozen=True):
     texture: Texture = "desk"
     height: Annotated[float, msgspec.Meta(gt=0, le=CEILING)] = 0.75
 
-    def faces(self) -> Iterator[Face]:
-        for side in _sides(Pose(), *self.corners):
-            yield Face(*side, self.texture, self.height, is_wall=False)
+    def __post_init__(self) -> None:
+        if self.corners[0] == self.corners[1]:
+            raise ValueError("Expected two different `corners`")
+
+    def outlines(self) -> Iterator[list[Point]]:
+        yield rectangle(Pose(), *self.corners)
+
+    def face(self, start: Point, end: Point) -> Face:
+        return Face(start, end, self.texture, self.height, is_wall=False)
 
 
 class Door(Settings, frozen=True):
     hinge: Spot
     latch: Spot
     swing_deg: Annotated[float, msgspec.Meta(ge=-180, le=180)] = 90.0
+
+    def __post_init__(self) -> None:
+        if self.hinge == self.latch:
+            raise ValueError("Expected the `latch` to be apart from the `hinge`")
 
     def face(self, is_open: bool) -> Face:
         hinge = Pose(*self.hinge, math.radians(self.swing_deg) if is_open else 0.0)
@@ -71,14 +84,24 @@ class FloorPlan(Settings, frozen=True, kw_only=True):
     doors: tuple[Door, ...] = ()
     furniture: tuple[Furniture, ...] = ()
 
-    def faces(self, doors_open: bool) -> list[Face]:
-        solids: list[Wall | Furniture] = [*self.walls, *self.furniture]
-        faces = [face for solid in solids for face in solid.faces()]
-        faces += [door.face(doors_open) for door in self.doors]
-        return [face for face in faces if face.start != face.end]
+    @property
+    def solids(self) -> list[Wall | Furniture]:
+        return [*self.walls, *self.furniture]
+
+    def faces(self, doors_open: bool, limit: int | None = None) -> list[Face]:
+        sides = (
+            solid.face(*side)
+            for solid in self.solids
+            for outline in solid.outlines()
+            for side in itertools.pairwise(outline)
+        )
+        faces = itertools.chain(sides, (door.face(doors_open) for door in self.doors))
+        real = (face for face in faces if math.dist(face.start, face.end) >= MIN_LENGTH)
+        return list(itertools.islice(real, limit))
 
 
-def _sides(frame: Pose, corner: Point, opposite: Point) -> Iterator[tuple[Point, Point]]:
+def rectangle(frame: Pose, corner: Point, opposite: Point) -> list[Point]:
+    """The closed outline of a rectangle that is square to a frame."""
     (left, bottom), (right, top) = corner, opposite
-    ring = np.array([(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)])
-    return itertools.pairwise((x, y) for x, y in frame.carry(ring).tolist())
+    ring = [(left, bottom), (right, bottom), (right, top), (left, top), (left, bottom)]
+    return [frame.then(Pose(x, y)).point for x, y in ring]

@@ -12,11 +12,10 @@ from lingodroids.onboard.pioneer import BODY_RADIUS
 from lingodroids.settings import convert, read_toml
 from lingodroids.sim import rays
 from lingodroids.sim.aria_map import read_aria_map
-from lingodroids.sim.floor_plan import Face, FloorPlan
+from lingodroids.sim.floor_plan import MAX_FACES, Face, FloorPlan
 from lingodroids.sim.textures import paint
 
 BUILT_IN = {path.stem: path for path in (Path(__file__).parent / "worlds").glob("*.toml")}
-MAX_FACES = 20_000
 MAX_FACE_METRES = 20_000
 STRIP_START = 5  # the column of a face's row that says where its texture starts
 
@@ -24,6 +23,7 @@ ROBOT_HEIGHT = 0.45
 START_CLEARANCE = 0.45
 START_SPACING = 2.0
 START_RADIUS = 4.0
+START_TRIES = 20  # in a small room, the first robot can leave no space for the next
 CELL = 0.1
 
 
@@ -37,12 +37,13 @@ def read_floor_plan(world: str) -> FloorPlan:
     else:
         names = ", ".join(BUILT_IN)
         raise UserError(f"No world {world!r}. Give a .toml or .map file, or one of: {names}.")
-    lengths = [math.dist(face.start, face.end) for face in plan.faces(doors_open=False)]
-    if not 0 < len(lengths) <= MAX_FACES or sum(lengths) > MAX_FACE_METRES:
-        raise UserError(
-            f"{path} has {len(lengths)} faces, {sum(lengths):.0f} m in all. "
-            f"A world needs 1 to {MAX_FACES} faces, and at most {MAX_FACE_METRES} m of them."
-        )
+    faces = plan.faces(doors_open=False, limit=MAX_FACES + 1)
+    if not faces:
+        raise UserError(f"{path} has no wall of any length. Give each wall two different ends.")
+    if len(faces) > MAX_FACES:
+        raise UserError(f"{path} has over {MAX_FACES} faces. Crop or simplify it.")
+    if sum(math.dist(face.start, face.end) for face in faces) > MAX_FACE_METRES:
+        raise UserError(f"{path} has over {MAX_FACE_METRES} m of faces. Crop or simplify it.")
     return plan
 
 
@@ -84,13 +85,18 @@ class World:
         free = self._start_room()
         anchor = self.plan.start or tuple(free[len(free) // 2])
         gaps = distances(free, anchor)
-        spots: list[Point] = []
-        for x, y in free[np.argsort(gaps // START_RADIUS + rng.random(len(free)))].tolist():
-            if all(math.dist((x, y), spot) >= START_SPACING for spot in spots):
-                spots.append((x, y))
+        for _ in range(START_TRIES):
+            left = free[np.argsort(gaps // START_RADIUS + rng.random(len(free)))]
+            spots: list[Point] = []
+            while len(left) and len(spots) < count:
+                spots.append(tuple(left[0].tolist()))
+                left = left[distances(left, spots[-1]) >= START_SPACING]
             if len(spots) == count:
                 return [Pose(*spot, rng.uniform(-math.pi, math.pi)) for spot in spots]
-        raise UserError(f"The world has no room for {count} robots. Move its `start`.")
+        raise UserError(
+            f"The start room has no space for {count} robots {START_SPACING:g} m apart. "
+            "Move the world's start to a larger room."
+        )
 
     def _start_room(self) -> Floats:
         """The clear floor of the closed room nearest the plan's start, or else of the largest."""
@@ -99,13 +105,26 @@ class World:
         columns, rows = np.ceil((ends.max(axis=(0, 1)) + 1.0 - low) / CELL).astype(int)
         floor = np.ones((rows, columns), np.uint8)
         cv2.polylines(floor, list(np.rint((ends - low) / CELL).astype(np.int32)), False, (0,))
+        for solid in self.plan.solids:  # the inside of a desk is no room
+            for outline in solid.outlines():
+                cv2.fillConvexPoly(floor, np.rint((outline - low) / CELL).astype(np.int32), (0,))
         clear = cv2.distanceTransform(floor, cv2.DIST_L2, 5) * CELL >= START_CLEARANCE
         rooms = np.asarray(cv2.connectedComponents(clear.astype(np.uint8))[1], int)
-        y, x = np.nonzero(clear & (rooms != rooms[0, 0]))
-        if not len(x):
-            raise UserError("The world has no closed room. Close the gaps in its outer walls.")
-        points, labels = low + CELL * np.column_stack([x, y]), rooms[y, x]
-        start = self.plan.start
-        room = labels[distances(points, start).argmin()] if start else np.bincount(labels).argmax()
+        y, x = np.nonzero(clear)
+        points, labels, outdoors = low + CELL * np.column_stack([x, y]), rooms[y, x], rooms[0, 0]
+        if (labels == outdoors).all():
+            raise UserError(
+                "The world has no closed room that a robot fits in. "
+                "Close the gaps in its outer walls, and check its units."
+            )
+        if start := self.plan.start:
+            room = labels[distances(points, start).argmin()]
+        else:
+            room = np.bincount(labels[labels != outdoors]).argmax()
+        if room == outdoors:
+            raise UserError(
+                f"The world's start, {start}, is not on the floor of a closed room. "
+                "Move it, or close the gaps in the walls round it."
+            )
         inside: Floats = points[labels == room]
         return inside
