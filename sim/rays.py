@@ -33,6 +33,8 @@ def cast(
         area = ax * by - ay * bx
         if area < 0:
             ax, ay, bx, by, area = bx, by, ax, ay, -area
+        if area < 1e-9 and ax * bx + ay * by > 0:
+            continue  # seen edge on, its range would be rounding error
         # Only the rays between the face's two ends need testing.
         begin = _bearing(ax * cos[0] + ay * sin[0], ay * cos[0] - ax * sin[0])
         end = begin + _bearing(ax * bx + ay * by, area)
