@@ -87,9 +87,10 @@ class Player:
 
     def uses(self, kind: WordKind) -> list[WordUse]:
         """Every use of a kind of word, with places where the map has them now."""
+        teaching = [game for game in Game if GRAMMAR[game][1] is kind and game is not Game.GO_TO]
         return [
             WordUse(entry.response.word, self._element(entry.meaning))
-            for entry in self._entries(*(game for game in Game if GRAMMAR[game][1] is kind))
+            for entry in self._entries(*teaching)
             if entry.meaning is not None
         ]
 

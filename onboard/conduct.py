@@ -16,6 +16,7 @@ APART = 2.0  # times the hearing range
 WORTH_STOPPING = 1.15  # times the hearing range: a range taken on the move is rough
 LISTENING_S = 10.0  # of a go-to game's time, kept for the beeps at its end
 LISTENS = 2
+LINGER_S = 30.0
 
 
 class Conduct:
@@ -76,13 +77,14 @@ class Conduct:
 
     def _meet(self, pair: Partnership) -> Script[Place]:
         """Wander until both robots, standing still, hear each other."""
-        legs = wander(self._navigator, self._rng)
         while True:
+            # Robots that merely pass each other would meet in the busiest corridor every time.
+            named = list(self._player.meetings().values())
+            legs = wander(self._navigator, self._rng, shunned=named, linger_s=LINGER_S)
             yield from _alongside(legs, self._until_near(pair))
             verdict = yield from self._listen_standing(pair)
             if (yield from pair.both(verdict.heard)):
                 return self._navigator.slam.here
-            legs = wander(self._navigator, self._rng)
 
     def _until_near(self, pair: Partnership) -> Script[None]:
         yield from pair.both()

@@ -1,13 +1,14 @@
 """Where to go when there is no goal: everywhere once, or anywhere at all."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from lingodroids.geometry import Floats, Place, distances
+from lingodroids.geometry import Floats, Place, Point, distances
 from lingodroids.mapping.routes import Routes
 from lingodroids.onboard.navigator import Navigator, Script
 
@@ -89,16 +90,18 @@ class Explorer:
         return np.column_stack([points.real, points.imag])
 
 
-def wander(navigator: Navigator, rng: np.random.Generator) -> Script[None]:
-    """Drive from one random known place to another, for ever."""
-    while True:
-        yield from navigator.travel(
-            _far_place(navigator, rng), lambda setbacks: setbacks > PATIENCE
-        )
-        yield
-
-
-def _far_place(navigator: Navigator, rng: np.random.Generator) -> Place:
+def wander(
+    navigator: Navigator,
+    rng: np.random.Generator,
+    shunned: Sequence[Point] = (),
+    linger_s: float = 0.0,
+) -> Script[None]:
+    """Drive from one known place to another for ever, mostly to those far from shunned points."""
     chart = navigator.slam.map
-    gaps = distances(chart.poses[chart.live], navigator.slam.pose.point)
-    return Place(int(rng.choice(chart.live[gaps >= np.median(gaps) / 2])))
+    while True:
+        gaps = KDTree([navigator.slam.pose.point, *shunned]).query(chart.poses[chart.live, :2])[0]
+        appeal = gaps**2 + 1e-6
+        goal = Place(int(rng.choice(chart.live, p=appeal / appeal.sum())))
+        yield from navigator.travel(goal, lambda setbacks: setbacks > PATIENCE)
+        yield from navigator.pause(rng.uniform(0, linger_s))
+        yield

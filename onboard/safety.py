@@ -24,7 +24,7 @@ from lingodroids.settings import Positive, Settings
 
 STALE_S = 0.5
 REACTION_S = 0.3
-MARGIN = 0.02
+MARGIN = 0.04
 ECHOES_KEPT = 3  # for each disc, since a glancing face answers only now and then
 FAR = 1e3
 

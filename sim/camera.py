@@ -58,7 +58,7 @@ class Camera:
         """A frame, if one is due. Columns run counter-clockwise from straight ahead."""
         if now < self._due - 1e-6:
             return None
-        self._due += self._period
+        self._due = (math.floor(now / self._period + 1e-6) + 1) * self._period
         noise = self._noise[int(self._rng.random() * (len(self._noise) - COLUMNS * ROWS)) :]
         return _render(faces, strip, *pose, *self._light.at(now), noise)
 

@@ -90,7 +90,6 @@ def test_go_to_sends_both_to_the_same_spot(pair):
         assert player.journal[response.request.game].meaning == Place(names.index(response.word))
 
 
-@pytest.mark.xfail(strict=True, reason="Player.uses counts a go-to game as a use of its word")
 def test_go_to_teaches_nothing(pair):
     pair.name_spots()
     pair.play(Game.GO_TO)
