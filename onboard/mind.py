@@ -110,6 +110,7 @@ class Mind:
             case Order() if sender == HOST and message.number > self._order:
                 out.log(message)
                 self._order, self._give_up_at = message.number, now + message.limit_s
+                self._mailbox.begin(message.number)
                 self._script = self._conduct.carry_out(message)
                 if isinstance(message, Survey):
                     out.send(HOST, self._snapshot(), Lane.TELEMETRY)

@@ -30,6 +30,15 @@ class Mailbox:
     verdicts: dict[int, Verdict] = field(default_factory=dict)
     requests: dict[int, Request] = field(default_factory=dict)
 
+    def begin(self, order: int) -> None:
+        """Drop what abandoned scripts left behind. A partner's cue may come before the order."""
+        self.cues = {key: yes for key, yes in self.cues.items() if key[0] >= order}
+        self.verdicts = {
+            exchange: verdict
+            for exchange, verdict in self.verdicts.items()
+            if exchange // EXCHANGES_PER_ORDER >= order
+        }
+
 
 def wait_for(arrival: Callable[[], Result | None]) -> Script[Result]:
     while (value := arrival()) is None:

@@ -3,14 +3,16 @@
 import heapq
 import itertools
 from collections import defaultdict
+from typing import Annotated
 
+import msgspec
 import numpy as np
 
 from lingodroids.settings import Fraction, NonNegative, Settings
 
 
 class RadioSettings(Settings, frozen=True):
-    loss: Fraction = 0.05
+    loss: Annotated[float, msgspec.Meta(ge=0, le=0.9)] = 0.05  # with no radio, a run never ends
     duplicates: Fraction = 0.01
     median_delay: NonNegative = 0.004
     delay_spread: NonNegative = 1.4  # the log-normal's sigma: 1% of delays pass 100 ms
