@@ -8,7 +8,7 @@ import numpy as np
 
 from lingodroids.geometry import Floats, wrap
 from lingodroids.messages import WordKind, WordUse
-from lingodroids.settings import Positive, Settings
+from lingodroids.settings import NonNegative, Positive, Settings
 
 
 class LanguageSettings(Settings, frozen=True):
@@ -19,7 +19,8 @@ class LanguageSettings(Settings, frozen=True):
     prototype: Literal["centroid", "peak"] = "centroid"
     visited_frames_only: bool = True
     imagination_moves_visited: bool = False
-    reach_m: Positive = 1.5
+    reach_m: Positive = 3.0  # the farthest that a speaker's target may be from its map
+    goodwill_m: NonNegative = 1.5  # how much farther it may be from the hearer's
 
     def neighbourhood(self, kind: WordKind) -> float:
         return {

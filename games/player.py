@@ -74,13 +74,13 @@ class Player:
             self.attention.pop(request.game, None)
         return self.journal[request.game]
 
-    def reading(self, word: str) -> Place | None:
+    def reading(self, word: str, slack: float = 0.0) -> Place | None:
         """Where it would drive to meet at a toponym. None if it can plan no route there."""
         toponyms = self.lexicon(TOPONYM)
         if word not in toponyms.words:
             return None
         x, y = toponyms.prototype(word).tolist()
-        return self._places.reachable((x, y), self._settings.reach_m)
+        return self._places.reachable((x, y), self._settings.reach_m + slack)
 
     def lexicon(self, kind: WordKind) -> Lexicon:
         return Lexicon(kind, self.uses(kind), self._settings)
@@ -104,7 +104,7 @@ class Player:
     def _meaning(self, response: Response) -> Place | float | None:
         kind = response.request.kind
         if kind is Game.GO_TO:
-            return self.reading(response.word)
+            return self.reading(response.word, self._settings.goodwill_m)
         stays_put = (
             kind is Game.WHERE_IS_THERE
             and not self._settings.imagination_moves_visited

@@ -1,35 +1,18 @@
 """The experience map: places that the robot has been, and how it drove between them."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse.csgraph import dijkstra
 
-from lingodroids.geometry import Floats, Ints, Place, Point, Pose, distances, wrap
+from lingodroids.geometry import Floats, Ints, Place, Point, Pose
+from lingodroids.kernels import kernel
+from lingodroids.mapping.estimate import EXACTLY_HERE
+from lingodroids.mapping.links import Links
 from lingodroids.mapping.relaxation import relax
 
-# A link's errors: those of recognising its two ends, and those that grow with the drive.
-VIEW_SPREAD = np.array([0.05, 0.05, math.radians(0.8)])
-SPREAD_PER_METRE = np.array([0.03, 0.03, math.radians(1.0)])
-MAX_INDEPENDENT_TRIPS = 4  # repeats share the errors of the same two views
-
-
-@dataclass
-class Link:
-    """Means over the trips from one experience to another."""
-
-    step: Pose
-    driven: float
-    seconds: float
-    trips: int = 1
-
-    def absorb(self, other: "Link") -> None:
-        self.trips += other.trips
-        share = other.trips / self.trips
-        x, y, heading = self.step.to(other.step)
-        self.step = self.step.then(Pose(share * x, share * y, share * heading))
-        self.driven += share * (other.driven - self.driven)
-        self.seconds += share * (other.seconds - self.seconds)
+MAX_BODIES = 400  # that one quick correction moves, which bounds its time on any map
+QUICK, EXACT = (5, 0.03), (50, 1e-4)  # the most iterations, and the change that ends them
 
 
 class ExperienceMap:
@@ -37,62 +20,60 @@ class ExperienceMap:
 
     def __init__(self) -> None:
         self.poses: Floats = np.zeros((0, 3))
+        self.heirs: Ints = np.zeros(0, int)  # the live experience that each one moves with
         self.live: Ints = np.zeros(0, int)
         self.born: list[float] = []
-        self.links: dict[tuple[int, int], Link] = {}  # the lower id first
-        self.forwards: dict[int, tuple[int, Pose]] = {}
+        self.links = Links()
 
     def add(self, pose: Pose, time: float) -> int:
         experience = len(self.poses)
-        self.poses = np.vstack([self.poses, pose])
-        self.live = np.append(self.live, experience)
+        self.poses = np.concatenate([self.poses, [pose]])
+        self.heirs = np.concatenate([self.heirs, [experience]])
+        self.live = np.concatenate([self.live, [experience]])
         self.born.append(time)
         return experience
 
-    def link(self, start: int, end: int, link: Link) -> None:
-        if start > end:
-            start, end, link.step = end, start, link.step.inverse()
-        if (start, end) in self.links:
-            self.links[start, end].absorb(link)
-        elif start != end:
-            self.links[start, end] = link
-
     def merge(self, old: int, into: int) -> None:
         """Retire an experience. Its links, and the places that name it, pass to another."""
-        offset = self.pose(into).to(self.pose(old))
+        offset = EXACTLY_HERE._replace(pose=self.pose(into).to(self.pose(old)))
         self.live = self.live[self.live != old]
-        for retired, (heir, step) in self.forwards.items():
-            if heir == old:
-                self.forwards[retired] = into, offset.then(step)
-        self.forwards[old] = into, offset
-        for start, end in [ends for ends in self.links if old in ends]:
-            link = self.links.pop((start, end))
-            link.step = offset.then(link.step if start == old else link.step.inverse())
-            self.link(into, end if start == old else start, link)
+        self.heirs[self.heirs == old] = into
+        for link in self.links.table[(self.links.ends == old).any(axis=1)]:
+            other = int(link["ends"].sum()) - old
+            step = offset.then(self.links.step(old, other))
+            self.links.remove(old, other)
+            self.links.add(into, other, step, link["seconds"], link["doubtful"])
 
-    def relax(self) -> None:
-        if not self.links:
-            return
-        table = np.array([(*link.step, link.driven, link.trips) for link in self.links.values()])
-        spreads = np.hypot(VIEW_SPREAD, SPREAD_PER_METRE * table[:, 3:4])
-        spreads /= np.sqrt(np.minimum(table[:, 4:], MAX_INDEPENDENT_TRIPS))
-        self.poses = relax(self.poses, np.array(list(self.links)), table[:, :3], spreads)
-        self.poses[:, 2] = wrap(self.poses[:, 2])
-        for retired, (heir, step) in self.forwards.items():
-            self.poses[retired] = self.pose(heir).then(step)
+    def relax(self, around: int | None = None) -> None:
+        """Correct the map: exactly, or quickly and most finely around one experience."""
+        if len(self.links):
+            leaders = self.heirs if around is None else self._leaders(around)[self.heirs]
+            effort = EXACT if around is None else QUICK
+            self.poses = relax(self.poses, self.links.table, leaders, *effort)
+
+    def _leaders(self, around: int) -> Ints:
+        """Nearby experiences move alone, and the rest in groups, which change as the map does."""
+        if len(self.live) <= MAX_BODIES:
+            return self.heirs
+        graph = self.links.graph(np.ones(len(self.links)), len(self.poses))
+        hops = dijkstra(graph, False, around)[self.live]
+        near = np.argpartition(hops, MAX_BODIES // 2)[: MAX_BODIES // 2]
+        stride = math.ceil(2 * len(self.live) / MAX_BODIES)
+        heads = np.union1d(self.live[near], self.live[len(self.links) % stride :: stride])
+        *_, leaders = dijkstra(graph, False, heads, return_predecessors=True, min_only=True)
+        return np.where(leaders < 0, self.heirs, leaders)
 
     def pose(self, experience: int) -> Pose:
         return Pose(*self.poses[experience].tolist())
 
     def heir(self, experience: int) -> int:
         """The live experience that stands for this one."""
-        return self.forwards[experience][0] if experience in self.forwards else experience
+        return int(self.heirs[experience])
 
     def within(self, point: Point, radius: float) -> list[int]:
         """The live experiences near a point, nearest first."""
-        gaps = distances(self.poses[self.live], point)
-        near = np.flatnonzero(gaps <= radius)
-        nearest_first: list[int] = self.live[near[np.argsort(gaps[near])]].tolist()
+        near, gaps = _within(self.poses, self.live, float(point[0]), float(point[1]), float(radius))
+        nearest_first: list[int] = near[np.argsort(gaps, kind="stable")].tolist()
         return nearest_first
 
     def locate(self, place: Place) -> Point:
@@ -107,3 +88,14 @@ class ExperienceMap:
         """The nearest place to a point that a route leads to, if one is within the radius."""
         near = self.within(point, radius)
         return Place(near[0]) if near else None
+
+
+@kernel
+def _within(poses: Floats, live: Ints, x: float, y: float, radius: float) -> tuple[Ints, Floats]:
+    near, gaps, count = np.empty(len(live), np.int64), np.empty(len(live)), 0
+    for experience in live:
+        gap = (poses[experience, 0] - x) ** 2 + (poses[experience, 1] - y) ** 2
+        if gap <= radius**2:
+            near[count], gaps[count] = experience, gap
+            count += 1
+    return near[:count], gaps[:count]

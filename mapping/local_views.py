@@ -1,64 +1,70 @@
-"""Local view cells: one for each experience, active when the camera sees its view again."""
+"""Local view cells: one for each experience, active when a sense meets its view again."""
 
-from collections.abc import Iterable
+import math
+from collections import deque
+from collections.abc import Collection
 from typing import NamedTuple
 
-import numpy as np
-import scipy.fft
+from lingodroids.geometry import Pose
+from lingodroids.mapping.estimate import Estimate
+from lingodroids.mapping.senses.sense import Sense, View
+from lingodroids.mapping.templates import Templates
 
-from lingodroids.geometry import Floats, Pose
-from lingodroids.mapping.panorama import PIXEL, ROWS, align
-
-HARMONICS = 16
-SHORTLIST = 8
-ALIGNED = 3
-MIN_CORRELATION = 0.3  # below this, alignment does not find the way
+TRAIL = 8  # key frames
+SHORTLIST = 3
+RIVALRY = 0.8  # of the best template's correlation, for another to be worth a check
 
 
 class Match(NamedTuple):
     cell: int
-    offset: Pose  # of the camera, in the frame of the remembered view
+    offset: Estimate  # of the robot, in the frame of the remembered view
     likeness: float
 
 
 class LocalViews:
-    def __init__(self, min_likeness: float) -> None:
-        self.templates: dict[int, Floats] = {}
-        self.nearness: dict[int, Floats] = {}
-        self._min_likeness = min_likeness
-        self._signatures = np.zeros((256, ROWS * HARMONICS), np.float32)
+    """One sense's remembered views, and the last few that it saw."""
 
-    def learn(self, cell: int, view: Floats, nearness: Floats) -> None:
-        while cell >= len(self._signatures):
-            self._signatures = np.vstack([self._signatures, np.zeros_like(self._signatures)])
-        self.templates[cell], self.nearness[cell] = view, nearness
-        self._signatures[cell] = _signature(scipy.fft.rfft(view))
+    def __init__(self, sense: Sense) -> None:
+        self.sense = sense
+        self.memories: dict[int, View] = {}
+        self._templates = Templates(sense.template_shape, sense.shifts)
+        self._trail: deque[tuple[View, Pose]] = deque(maxlen=TRAIL)
+        self._present: View | None = None
+
+    @property
+    def present(self) -> View:
+        """The latest view, enriched by those before it."""
+        if self._present is None:
+            (view, pose), *earlier = self._trail
+            self._present = self.sense.enrich(view, [(old, pose.to(at)) for old, at in earlier])
+        return self._present
+
+    def see(self, view: View, reckoned: Pose) -> None:
+        self._trail.appendleft((view, reckoned))
+        self._present = None
+
+    def lose_track(self) -> None:
+        self._trail.clear()
+
+    def learn(self, cell: int, view: View) -> None:
+        self.memories[cell] = view
+        self._templates.add(cell, self.sense.template(view))
 
     def forget(self, cell: int) -> None:
-        del self.templates[cell], self.nearness[cell]
-        self._signatures[cell] = 0
+        if self.memories.pop(cell, None):
+            self._templates.remove(cell)
 
-    def recall(self, view: Floats, expected: Iterable[int]) -> list[Match]:
-        """The cells that recognise a view at any heading. The expected ones are always asked."""
-        spectrum = scipy.fft.rfft(view)
-        similar = np.argpartition(self._signatures @ -_signature(spectrum), SHORTLIST)[:SHORTLIST]
-        cells = sorted({*similar.tolist(), *expected} & self.templates.keys())
-        if not cells:
-            return []
-        spectra = scipy.fft.rfft(np.array([self.templates[cell] for cell in cells]))
-        by_turn = scipy.fft.irfft((spectra * spectrum.conj()).sum(axis=1))
-        peaks, turns = by_turn.max(axis=1), (by_turn.argmax(axis=1) * PIXEL).tolist()
-        matches = []
-        for best in np.argsort(-peaks)[:ALIGNED].tolist():
-            if peaks[best] >= max(MIN_CORRELATION, 0.75 * peaks.max()):
-                cell = cells[best]
-                found = align(self.templates[cell], self.nearness[cell], view, turns[best])
-                matches.append(Match(cell, *found))
-        return [match for match in matches if match.likeness >= self._min_likeness]
+    def check(self, cell: int, view: View, guess: Estimate) -> Match | None:
+        fit = cell in self.memories and self.sense.compare(self.memories[cell], view, guess)
+        return Match(cell, *fit) if fit else None
 
-
-def _signature(spectrum: Floats) -> Floats:
-    """Each row's Fourier magnitudes, which do not change as the robot turns."""
-    magnitudes = np.abs(spectrum[:, 1 : HARMONICS + 1]).ravel()
-    signature: Floats = magnitudes / max(float(np.linalg.norm(magnitudes)), 1e-6)
-    return signature
+    def recall(self, view: View, ignored: Collection[int]) -> list[tuple[int, Estimate]]:
+        """The cells that look most like a view, best first, each with a guess at the offset."""
+        ranked = self._templates.search(self.sense.template(view), SHORTLIST + len(ignored))
+        ranked = [each for each in ranked if each[0] not in ignored]
+        spreads = self.sense.reach / 4, max(self.sense.column, math.radians(3))
+        return [
+            (cell, Estimate.within(Pose(0, 0, shift * self.sense.column), *spreads))
+            for cell, score, shift in ranked[: SHORTLIST if self.sense.reach else 1]
+            if score >= RIVALRY * ranked[0][1] > 0
+        ]

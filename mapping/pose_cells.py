@@ -6,69 +6,71 @@ at a time, so only those are stored.
 """
 
 import math
-from collections.abc import Iterable
 
 import numpy as np
 
 from lingodroids.geometry import Floats, Ints, Pose, wrap
 from lingodroids.kernels import kernel
 
-SIDE, LAYERS = 40, 36
 CELL = 0.4
-SPAN = SIDE * CELL
-LAYER = math.tau / LAYERS
-
+RADIUS, ANGLE = 0.6, math.radians(20)  # of a packet
 EXCITATION = 0.1  # the share of a cell's activity that goes to each neighbour on an axis
 INHIBITION = 0.004  # taken from every cell, when all of them sum to 1
-VIEW_ENERGY = 0.7  # for each metre driven: turning on the spot shows nothing new
+VIEW_ENERGY = 0.8  # for each metre driven: turning on the spot shows nothing new
+OWN_ENERGY = 0.1  # from the view being learned, which is bound to the present cells
 
 
-def separation(a: Pose, b: Pose) -> tuple[float, float]:
-    """The distance and the angle between two poses, as the wrapping network sees them."""
-    dx, dy = math.remainder(a.x - b.x, SPAN), math.remainder(a.y - b.y, SPAN)
-    return math.hypot(dx, dy), abs(wrap(a.heading - b.heading))
+def agree(a: Pose, b: Pose, packets: float = 1) -> bool:
+    """Whether two poses are within the size of a packet."""
+    near = math.dist(a.point, b.point) <= packets * RADIUS
+    return near and abs(wrap(a.heading - b.heading)) <= packets * ANGLE
 
 
 class PoseCells:
-    def __init__(self) -> None:
-        self._scratch = np.zeros(SIDE * SIDE * LAYERS)
+    def __init__(self, side: int, layers: int) -> None:
+        self._grid = np.zeros((side, side, layers))
+        self._sizes = np.array([CELL, CELL, math.tau / layers])
         self.reset(Pose())
 
     def reset(self, pose: Pose) -> None:
-        self.cells, self.activity = _deposit(self._scratch, _in_cells([pose]), np.ones(1))
+        self.cells, self.activity = _deposit(self._grid, [pose] / self._sizes, np.ones(1))
 
-    def step(self, motion: Pose, seen: list[Pose]) -> Pose:
+    def step(self, motion: Pose, believed: Pose, seen: list[Pose]) -> Pose:
         """Integrate a motion, inject the poses that views suggest, settle, and read the packet."""
-        moved = _integrate(self.cells, *motion)
-        energies = np.full(len(seen), VIEW_ENERGY * min(motion.length, CELL) / max(len(seen), 1))
+        shares = [OWN_ENERGY] + [VIEW_ENERGY / max(len(seen), 1)] * len(seen)
         cells, activity = _deposit(
-            self._scratch,
-            np.concatenate([moved, _in_cells(seen)]),
-            np.concatenate([self.activity, energies]),
+            self._grid,
+            np.concatenate(
+                [
+                    _integrate(self.cells, self._sizes, *map(float, motion)),
+                    [believed, *seen] / self._sizes,
+                ]
+            ),
+            np.concatenate([self.activity, min(motion.length, CELL) * np.array(shares)]),
         )
         for axis in range(3):
-            cells, activity = _deposit(self._scratch, *_excite(cells, activity, axis))
+            cells, activity = _deposit(self._grid, *_excite(cells, activity, axis))
         activity -= min(INHIBITION, activity.max() / 2)
         alive = activity > 0
         self.cells, self.activity = cells[alive], activity[alive] / activity[alive].sum()
-        return Pose(*_packet(self.cells, self.activity))
+        return Pose(*(_packet(self._grid, self.cells, self.activity) * self._sizes).tolist())
 
-
-def _in_cells(poses: Iterable[Pose]) -> Floats:
-    return np.array([(x / CELL, y / CELL, heading / LAYER) for x, y, heading in poses]).reshape(
-        -1, 3
-    )
+    def share_cells(self, a: Pose, b: Pose) -> bool:
+        """Whether two poses agree, as the wrapping network sees them."""
+        span = len(self._grid) * CELL
+        x, y = math.remainder(b.x - a.x, span), math.remainder(b.y - a.y, span)
+        return agree(Pose(0, 0, a.heading), Pose(x, y, b.heading))
 
 
 @kernel
-def _integrate(cells: Ints, forward: float, left: float, turn: float) -> Floats:
+def _integrate(cells: Ints, sizes: Floats, forward: float, left: float, turn: float) -> Floats:
     """Each cell's activity moves along that cell's own heading."""
     moved = np.empty((len(cells), 3))
     for i in range(len(cells)):
-        cos, sin = math.cos(cells[i, 2] * LAYER), math.sin(cells[i, 2] * LAYER)
-        moved[i, 0] = cells[i, 0] + (cos * forward - sin * left) / CELL
-        moved[i, 1] = cells[i, 1] + (sin * forward + cos * left) / CELL
-        moved[i, 2] = cells[i, 2] + turn / LAYER
+        cos, sin = math.cos(cells[i, 2] * sizes[2]), math.sin(cells[i, 2] * sizes[2])
+        moved[i, 0] = cells[i, 0] + (cos * forward - sin * left) / sizes[0]
+        moved[i, 1] = cells[i, 1] + (sin * forward + cos * left) / sizes[1]
+        moved[i, 2] = cells[i, 2] + turn / sizes[2]
     return moved
 
 
@@ -86,41 +88,38 @@ def _excite(cells: Ints, activity: Floats, axis: int) -> tuple[Floats, Floats]:
 @kernel
 def _deposit(grid: Floats, targets: Floats, amounts: Floats) -> tuple[Ints, Floats]:
     """Share each amount among the cells round its target. The grid is left empty again."""
-    touched, count = np.empty(8 * len(targets), np.int64), 0
+    side, _, layers = grid.shape
+    cells, count = np.empty((8 * len(targets), 3), np.int64), 0
     for i in range(len(targets)):
         x, y, layer = targets[i, 0], targets[i, 1], targets[i, 2]
         for a in range(math.floor(x), math.ceil(x) + 1):
             for b in range(math.floor(y), math.ceil(y) + 1):
                 for c in range(math.floor(layer), math.ceil(layer) + 1):
                     share = amounts[i] * (1 - abs(x - a)) * (1 - abs(y - b)) * (1 - abs(layer - c))
-                    index = (a % SIDE * SIDE + b % SIDE) * LAYERS + c % LAYERS
-                    if grid[index] == 0 and share > 0:
-                        touched[count] = index
+                    cell = a % side, b % side, c % layers
+                    if grid[cell] == 0 and share > 0:
+                        cells[count, 0], cells[count, 1], cells[count, 2] = cell
                         count += 1
-                    grid[index] += share
-    cells, activity = np.empty((count, 3), np.int64), np.empty(count)
+                    grid[cell] += share
+    activity = np.empty(count)
     for i in range(count):
-        index = touched[i]
-        cells[i, 0], cells[i, 1] = divmod(index // LAYERS, SIDE)
-        cells[i, 2] = index % LAYERS
-        activity[i], grid[index] = grid[index], 0.0
-    return cells, activity
+        cell = cells[i, 0], cells[i, 1], cells[i, 2]
+        activity[i], grid[cell] = grid[cell], 0.0
+    return cells[:count], activity
 
 
 @kernel
-def _packet(cells: Ints, activity: Floats) -> tuple[float, float, float]:
+def _packet(grid: Floats, cells: Ints, activity: Floats) -> Floats:
     """The centre of the activity round the strongest cell."""
     peak = cells[activity.argmax()]
-    x = y = layer = total = 0.0
+    centre, gap, total = np.zeros(3), np.empty(3), 0.0
     for i in range(len(cells)):
-        dx = (cells[i, 0] - peak[0] + SIDE // 2) % SIDE - SIDE // 2
-        dy = (cells[i, 1] - peak[1] + SIDE // 2) % SIDE - SIDE // 2
-        turn = (cells[i, 2] - peak[2] + LAYERS // 2) % LAYERS - LAYERS // 2
-        if max(abs(dx), abs(dy), abs(turn)) <= 2:
-            x, y, layer = x + dx * activity[i], y + dy * activity[i], layer + turn * activity[i]
+        for axis, size in enumerate(grid.shape):
+            gap[axis] = (cells[i, axis] - peak[axis] + size // 2) % size - size // 2
+        if max(abs(gap[0]), abs(gap[1]), abs(gap[2])) <= 2:
             total += activity[i]
-    return (
-        (peak[0] + x / total) * CELL,
-        (peak[1] + y / total) * CELL,
-        (peak[2] + layer / total) * LAYER,
-    )
+            for axis in range(3):
+                centre[axis] += activity[i] * gap[axis]
+    for axis in range(3):
+        centre[axis] = peak[axis] + centre[axis] / total
+    return centre

@@ -1,51 +1,54 @@
 """RatSLAM (Milford and Wyeth 2010): local views, pose cells and the experience map in one step."""
 
 import math
-from collections import deque
+from array import array
 
 import numpy as np
 
+from lingodroids.errors import UserError
 from lingodroids.geometry import Floats, Place, Pose
-from lingodroids.mapping.experience_map import ExperienceMap, Link
-from lingodroids.mapping.local_views import LocalViews, Match
-from lingodroids.mapping.panorama import Image, estimate_nearness, prepare
-from lingodroids.mapping.pose_cells import PoseCells, separation
-from lingodroids.mapping.routes import Routes
-from lingodroids.settings import Fraction, Positive, Settings
+from lingodroids.mapping.drift import drift
+from lingodroids.mapping.estimate import EXACTLY_HERE, Estimate
+from lingodroids.mapping.experience_map import ExperienceMap
+from lingodroids.mapping.local_views import Match
+from lingodroids.mapping.perception import KeyFrame, Outfit, Perception, is_panorama
+from lingodroids.mapping.pose_cells import PoseCells
+from lingodroids.mapping.recognition import Recogniser, Sighting
+from lingodroids.mapping.senses.contrast import Image
+from lingodroids.mapping.settings import MappingSettings
 
-PACKET_RADIUS, PACKET_ANGLE = 0.6, math.radians(20)  # how far a view may be from the packet
-DRIFT = 0.004  # metres for each metre squared: 1° a metre opens a loop by about 0.003
-KEY_FRAME_TURN = 0.8
-MERGE_RADIUS = 0.2
+__all__ = ["MappingSettings", "RatSlam"]
+
+RECENT_M = 3.0  # a place made within this much driving is not yet a place to come back to
 SURPRISE, SURPRISE_ANGLE = 0.25, math.radians(5)  # a correction that cannot wait
+PLAUSIBLE = 4.0  # standard deviations
+LEAST_DRIFT = Estimate.within(Pose(), 0.1, math.radians(2)).covariance
+MERGE_RADIUS, MERGE_ANGLE = 0.25, 0.2
 LINKS_PER_RELAXATION = 60
 MIN_SPEED = 0.1
-TRACK_PERIOD = 0.5
-
-
-class MappingSettings(Settings, frozen=True):
-    key_frame_m: Positive = 0.2
-    experience_spacing_m: Positive = 0.45
-    min_likeness: Fraction = 0.65
 
 
 class RatSlam:
     """The robot is always at an `offset` from one experience, its `anchor`."""
 
-    def __init__(self, settings: MappingSettings) -> None:
-        self.settings = settings
-        self.views = LocalViews(settings.min_likeness)
-        self.pose_cells = PoseCells()
+    def __init__(self, settings: MappingSettings | None = None) -> None:
+        self.settings = settings or MappingSettings()
         self.map = ExperienceMap()
         self.anchor = self.map.add(Pose(), 0.0)
-        self.offset = Pose()
-        self.track: list[tuple[float, int, Pose]] = []  # time, anchor and offset
-        self._odometry: Pose | None = None
-        self._time = 0.0
-        self._key_frames: deque[tuple[Floats, Pose]] = deque(maxlen=2)  # each with its odometry
-        self._driven = self._driving_time = 0.0  # since the anchor was taken
-        self._unrecognised = math.inf  # metres since a view was recognised
+        self.perception: Perception | None = None
+        self.revisits: dict[int, int] = {}  # by frame, the earlier frame of the same place
+        self._first_frames: dict[int, int] = {}  # by experience
+        self._recent: dict[int, float] = {}  # experiences, and the distance driven when made
+        self._track = array("d")  # for each frame: the time, the anchor and the offset
+        self._key_offset = EXACTLY_HERE  # at the last key frame
+        self._doubtful = False  # whether the senses lost track since the anchor was taken
+        self._time = self._driven = self._recognised_at = 0.0
+        self._leg_m = self._leg_s = 0.0  # driven since the anchor was taken
         self._new_links = 0
+
+    @property
+    def offset(self) -> Pose:
+        return self._key_offset.pose.then(self.perception.since if self.perception else Pose())
 
     @property
     def pose(self) -> Pose:
@@ -55,105 +58,173 @@ class RatSlam:
     def here(self) -> Place:
         return Place(self.anchor, *self.offset.point)
 
+    @property
+    def frames(self) -> int:
+        return len(self._track) // 5
+
+    @property
+    def senses(self) -> str:
+        if not self.perception:
+            return "nothing yet"
+        return " and ".join(each.sense.name for each in self.perception.looks)
+
     def trajectory(self) -> list[tuple[float, Pose]]:
-        """Where the robot has been, by today's map."""
-        return [(time, self.map.pose(anchor).then(offset)) for time, anchor, offset in self.track]
+        """Where the robot was at each frame, by today's map."""
+        rows = np.array(self._track).reshape(-1, 5).tolist()
+        return [(time, self.map.pose(int(at)).then(Pose(*offset))) for time, at, *offset in rows]
 
-    def update(self, time: float, odometry: Pose, image: Image | None) -> None:
-        if self._odometry is not None and odometry != self._odometry:
-            motion = self._odometry.to(odometry)
-            self.offset = self.offset.then(motion)
-            self._driven += motion.length
-            self._unrecognised += motion.length
-            self._driving_time += min(time - self._time, motion.length / MIN_SPEED)
-        self._odometry, self._time = odometry, time
+    def update(
+        self,
+        time: float,
+        odometry: Pose | None = None,
+        image: Image | None = None,
+        scan: Floats | None = None,
+    ) -> Pose:
+        """Take one frame. A scan is its points in the robot's frame, in beam order."""
+        _check_frame(time, odometry, image, scan)
+        scan = scan if self.settings.scan_matching else None
+        if not self.perception and (image is not None or scan is not None):
+            by_camera = image is not None and (
+                scan is None or is_panorama(self.settings, image.shape)
+            )
+            shape = (image.shape[0], image.shape[1]) if image is not None and by_camera else None
+            self.equip(Outfit(odometry is not None, shape))
+        if self.perception:
+            before = self.perception.since
+            frame = self.perception.step(time, odometry, image, scan)
+            moved = before.to(frame.motion.pose if frame else self.perception.since).length
+            self._leg_m += moved
+            self._leg_s += min(max(time - self._time, 0), moved / MIN_SPEED)
+            self._time = time
+            if frame:
+                self._key_frame(self.perception, frame)
+        self._track.extend((time, self.anchor, *self.offset))
+        return self.pose
 
-        if image is not None:
-            since = self._key_frames[-1][1].to(odometry) if self._key_frames else None
-            if since is None:
-                view = prepare(image)
-                self.views.learn(self.anchor, view, estimate_nearness(view, []))
-                self._key_frames.append((view, odometry))
-            elif since.length >= self.settings.key_frame_m or abs(since.heading) >= KEY_FRAME_TURN:
-                self._key_frame(prepare(image), odometry, since)
-        if not self.track or time - self.track[-1][0] >= TRACK_PERIOD - 1e-6:
-            self.track.append((time, self.anchor, self.offset))
+    def finish(self) -> None:
+        """Correct the map exactly, which on a large map takes longer than a frame."""
+        self.map.relax()
 
-    def _key_frame(self, view: Floats, odometry: Pose, motion: Pose) -> None:
-        believed = self.pose
-        nearby = self.map.within(believed.point, self.settings.experience_spacing_m)
-        matches = self.views.recall(view, expected=nearby[:3])
-        seen = [self.map.pose(match.cell).then(match.offset) for match in matches]
-        packet = self.pose_cells.step(motion, seen)
-        accepted = [
-            match
-            for match, pose in zip(matches, seen, strict=True)
-            if _agree(packet, pose)
-            and self._could_have_drifted(match.cell, believed.to(pose).length)
-        ]
-        if accepted:
-            self._recognise(min(accepted, key=lambda match: match.offset.length))
-        if self._is_new_ground(accepted, nearby):
-            self._create(view, odometry)
-        self._key_frames.append((view, odometry))
+    def wake(self, anchor: int, offset: Pose) -> None:
+        """Start where it was switched off, knowing that it may have been moved since."""
+        self.anchor, self._key_offset = anchor, Estimate(offset, LEAST_DRIFT)
+        self._doubtful = True
 
-    def _could_have_drifted(self, cell: int, error: float) -> bool:
-        """Whether odometry could be so far wrong over the known way to an experience."""
-        if error <= PACKET_RADIUS:
+    def equip(self, outfit: Outfit) -> Perception:
+        self.perception = Perception(self.settings, outfit)
+        self.pose_cells = PoseCells(*self.settings.pose_cells)
+        self._recogniser = Recogniser(self.map, self.perception.eye, self.pose_cells)
+        self._recogniser.settle(self.pose)
+        return self.perception
+
+    def _key_frame(self, perception: Perception, frame: KeyFrame) -> None:
+        if not perception.eye.memories:
+            self._learn(perception)
+            self._doubtful = False
+            return
+        self._key_offset = self._key_offset.then(frame.motion)
+        self._doubtful |= frame.doubtful
+        self._driven += frame.motion.pose.length
+        self._recent = {k: at for k, at in self._recent.items() if self._driven - at < RECENT_M}
+
+        view = perception.looks[perception.eye]
+        accepted = self._recogniser.step(
+            self.frames, view, frame.motion.pose, self.pose, self._recent
+        )
+        accepted.sort(key=lambda each: each.match.offset.pose.length)
+        sighting = next((each for each in accepted if self._explain(each.match)), None)
+        if sighting:
+            self._recognise(perception, sighting)
+        if self._doubtful or self._is_new_ground():
+            self._take_anchor(self.map.add(self.pose, self._time), EXACTLY_HERE)
+            self._learn(perception)
+
+    def _explain(self, match: Match) -> bool:
+        """Whether drift could put the robot there. Failing that, being carried might."""
+        error = self.pose.to(self._recogniser.pose_at(match))
+        if not _is_surprising(error):
             return True
-        way = self.map.poses[Routes(self.map, cell).way_from(self.anchor), :2]
-        metres = self._driven + float(np.hypot(*np.diff(way, axis=0).T).sum())
-        return error <= PACKET_RADIUS + DRIFT * metres**2
+        covariance, doubtful = drift(self.map, self.anchor, self.pose, match.cell)
+        covariance += self._key_offset.covariance + match.offset.covariance + LEAST_DRIFT
+        if Estimate(Pose(), covariance).surprise(error) <= PLAUSIBLE:
+            return True
+        if self._doubtful or not doubtful:
+            return False
+        self.map.links.remove(*doubtful[0])
+        self._doubtful = True  # so that a wrong recovery can be undone in its turn
+        return True
 
-    def _is_new_ground(self, accepted: list[Match], nearby: list[int]) -> bool:
+    def _recognise(self, perception: Perception, sighting: Sighting) -> None:
+        match, believed = sighting.match, self.pose
+        for each in [*self._recogniser.witnesses(sighting, believed), sighting]:
+            cell = each.match.cell
+            if cell in self._first_frames and cell not in self._recent:
+                self.revisits[each.frame] = self._first_frames[cell]
+        self._recognised_at = self._driven
+        surprised = _is_surprising(believed.to(self._recogniser.pose_at(match)))
+        nearer = match.cell != self.anchor and match.offset.pose.length < self.offset.length
+        wandered = self._leg_m > 2 * self.settings.experience_spacing_m
+        if surprised or nearer or wandered or self._doubtful:
+            self._take_anchor(match.cell, self._refine(perception, match))
+        if surprised or self._new_links >= LINKS_PER_RELAXATION:
+            self._correct_map(perception)
+
+    def _refine(self, perception: Perception, match: Match) -> Estimate:
+        """The laser's measure of an offset that the camera found."""
+        laser = perception.laser
+        if laser is perception.eye or laser not in perception.looks:
+            return match.offset
+        guess = Estimate(match.offset.pose, match.offset.covariance + LEAST_DRIFT)
+        return (laser.check(match.cell, laser.present, guess) or match).offset
+
+    def _is_new_ground(self) -> bool:
         spacing = self.settings.experience_spacing_m
         if self.offset.length < spacing:
             return False
-        if accepted:
-            return all(match.offset.length >= spacing for match in accepted)
         # Where a known place has stayed unrecognised, its looks have changed.
-        return not nearby or self._unrecognised > 2 * spacing
+        changed = self._driven - self._recognised_at > 2 * spacing
+        return changed or not self._recogniser.nearby(self.pose, spacing)
 
-    def _recognise(self, match: Match) -> None:
-        self._unrecognised = 0.0
-        if match.cell == self.anchor:
-            if self._driven > 2 * self.settings.experience_spacing_m:
-                self._take_anchor(match.cell, match.offset)
-            return
-        error = self.pose.to(self.map.pose(match.cell).then(match.offset))
-        surprised = error.length > SURPRISE or abs(error.heading) > SURPRISE_ANGLE
-        if surprised or match.offset.length < self.offset.length:
-            self._take_anchor(match.cell, match.offset)
-        if surprised or self._new_links >= LINKS_PER_RELAXATION:
-            self._correct_map()
+    def _learn(self, perception: Perception) -> None:
+        for each in perception.looks:
+            each.learn(self.anchor, each.present)
+        self._first_frames[self.anchor], self._recent[self.anchor] = self.frames, self._driven
 
-    def _create(self, view: Floats, odometry: Pose) -> None:
-        experience = self.map.add(self.pose, self._time)
-        others = [(other, odometry.to(pose)) for other, pose in self._key_frames]
-        self.views.learn(experience, view, estimate_nearness(view, others))
-        self._take_anchor(experience, Pose())
+    def _take_anchor(self, experience: int, offset: Estimate) -> None:
+        step = self._key_offset.then(offset.inverse())
+        pace = self._leg_s / self._leg_m if self._leg_s else 1 / MIN_SPEED
+        links = self.map.links
+        known = len(links)
+        links.add(self.anchor, experience, step, pace * step.pose.length + 0.01, self._doubtful)
+        self._new_links += len(links) - known
+        self.anchor, self._key_offset, self._doubtful = experience, offset, False
+        self._leg_m = self._leg_s = 0.0
 
-    def _take_anchor(self, experience: int, offset: Pose) -> None:
-        step = self.offset.then(offset.inverse())
-        pace = self._driving_time / self._driven if self._driving_time else 1 / MIN_SPEED
-        links = len(self.map.links)
-        self.map.link(self.anchor, experience, Link(step, self._driven, pace * step.length + 0.01))
-        self._new_links += len(self.map.links) - links
-        self.anchor, self.offset = experience, offset
-        self._driven = self._driving_time = 0.0
-
-    def _correct_map(self) -> None:
-        self.map.relax()
+    def _correct_map(self, perception: Perception) -> None:
+        self.map.relax(around=self.anchor)
         self._new_links = 0
-        for older, newer in list(self.map.links):
-            link = self.map.links.get((older, newer))
-            if link and link.step.length < MERGE_RADIUS and older != self.anchor:
+        table = self.map.links.table
+        ahead, left, turn = table["step"].T
+        twins = (np.hypot(ahead, left) < MERGE_RADIUS) & ~table["doubtful"]
+        twins &= perception.eye.sense.all_round | (np.abs(turn) < MERGE_ANGLE)
+        for older, newer in table["ends"][twins].tolist():
+            if older != self.anchor and (self.map.heirs[[older, newer]] == (older, newer)).all():
                 self.map.merge(older, into=newer)
-                self.views.forget(older)
-        # Views excite the cells of their corrected poses, so the packet must move with the map.
-        self.pose_cells.reset(self.pose)
+                perception.eye.forget(older)
+                perception.laser.forget(older)
+        self._recogniser.settle(self.pose)
 
 
-def _agree(a: Pose, b: Pose) -> bool:
-    distance, angle = separation(a, b)
-    return distance <= PACKET_RADIUS and angle <= PACKET_ANGLE
+def _check_frame(
+    time: float, odometry: Pose | None, image: Image | None, scan: Floats | None
+) -> None:
+    if not math.isfinite(time + sum(odometry or ())):
+        raise UserError(f"A frame's time and odometry must be numbers, not {time} and {odometry}.")
+    if image is not None and (image.ndim != 2 or image.dtype != np.uint8 or min(image.shape) < 4):
+        raise UserError(f"An image must be grey uint8 rows, not {image.dtype} of {image.shape}.")
+    if scan is not None and scan.shape[1:] != (2,):
+        raise UserError(f"A scan must be rows of x and y, not an array of {scan.shape}.")
+
+
+def _is_surprising(error: Pose) -> bool:
+    return error.length > SURPRISE or abs(error.heading) > SURPRISE_ANGLE

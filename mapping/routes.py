@@ -1,7 +1,5 @@
-"""Routes over the experience map, quickest first."""
+"""Routes over the experience map."""
 
-import numpy as np
-from scipy import sparse
 from scipy.sparse.csgraph import dijkstra
 
 from lingodroids.geometry import Floats
@@ -9,15 +7,12 @@ from lingodroids.mapping.experience_map import ExperienceMap
 
 
 class Routes:
-    """The travel time between one experience and every other, and the way there."""
+    """The travel time between one experience and every other, and the quickest way there."""
 
-    def __init__(self, chart: ExperienceMap, root: int, delays: Floats | None = None) -> None:
-        """`delays` adds seconds for passing each experience, as where a way is blocked."""
-        starts, ends = np.array(list(chart.links), int).reshape(-1, 2).T
-        seconds = np.array([link.seconds for link in chart.links.values()])
-        if delays is not None:
-            seconds += (delays[starts] + delays[ends]) / 2
-        graph = sparse.csr_array((seconds, (starts, ends)), shape=(len(chart.poses),) * 2)
+    def __init__(self, chart: ExperienceMap, root: int, seconds: Floats | None = None) -> None:
+        """`seconds` replaces the links' own times, as where a way is blocked."""
+        seconds = chart.links.table["seconds"] if seconds is None else seconds
+        graph = chart.links.graph(seconds, len(chart.poses))
         self.seconds, self._next = dijkstra(graph, False, root, return_predecessors=True)
 
     def way_from(self, experience: int) -> list[int]:

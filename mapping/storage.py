@@ -1,28 +1,99 @@
-"""The files that a map leaves."""
+"""A map on disk: a NumPy archive of plain arrays."""
 
+import zipfile
+import zlib
 from pathlib import Path
+from typing import Any
 
+import msgspec
 import numpy as np
 
+from lingodroids.errors import UserError
+from lingodroids.geometry import Pose
+from lingodroids.mapping.links import Links
+from lingodroids.mapping.local_views import LocalViews
+from lingodroids.mapping.perception import Outfit
 from lingodroids.mapping.ratslam import RatSlam
+from lingodroids.mapping.settings import MappingSettings
 
-FORMAT_VERSION = 1
+VERSION = 1
+MAX_BYTES = 4_000_000_000  # unpacked
+
+
+class Header(msgspec.Struct, frozen=True):
+    settings: MappingSettings
+    outfit: Outfit | None
+    anchor: int
+    offset: Pose
 
 
 def save_map(slam: RatSlam, path: Path) -> None:
-    chart = slam.map
-    links = [(*link.step, link.driven, link.seconds, link.trips) for link in chart.links.values()]
-    forwards = chart.forwards.items()
-    np.savez_compressed(
-        path,
-        version=FORMAT_VERSION,
-        poses=chart.poses,
-        born=chart.born,
-        link_ends=np.array(list(chart.links), int).reshape(-1, 2),
-        links=np.array(links).reshape(-1, 6),
-        forward_ends=np.array([(old, heir) for old, (heir, _) in forwards], int).reshape(-1, 2),
-        forwards=np.array([step for _, (_, step) in forwards]).reshape(-1, 3),
-        view_cells=np.array(list(slam.views.templates), int),
-        templates=np.array(list(slam.views.templates.values())),
-        nearness=np.array(list(slam.views.nearness.values())),
+    chart, perception = slam.map, slam.perception
+    header = Header(
+        slam.settings, perception.outfit if perception else None, slam.anchor, slam.offset
     )
+    arrays: dict[str, Any] = {
+        "version": VERSION,
+        "header": msgspec.json.encode(header),
+        "poses": chart.poses,
+        "heirs": chart.heirs,
+        "born": chart.born,
+        "links": chart.links.table,
+    }
+    if perception:
+        arrays["odometer"] = perception.odometer.knowledge
+        for name, views in perception.senses.items():
+            arrays |= _pack(name, views)
+    # A save that is cut short must not spoil the last one.
+    draft = path.with_name(path.name + ".part")
+    with draft.open("wb") as file:
+        np.savez_compressed(file, **arrays)
+    draft.replace(path)
+
+
+def load_map(path: Path) -> RatSlam:
+    """The map as it was saved. The robot may be anywhere in it, and finds out by driving."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise UserError(f"{path} unpacks to over {MAX_BYTES / 1e9:g} GB, which is too big.")
+        with np.load(path) as arrays:
+            if arrays["version"] > VERSION:
+                raise UserError(f"{path} is in a newer map format. Upgrade lingodroids.")
+            return _restore(arrays)
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except (zipfile.BadZipFile, zlib.error, LookupError, ValueError, msgspec.MsgspecError) as error:
+        raise UserError(f"{path} is damaged or not a map ({error}). Give a map.npz.") from error
+
+
+def _restore(arrays: Any) -> RatSlam:
+    header = msgspec.json.decode(arrays["header"].item(), type=Header)
+    slam = RatSlam(header.settings)
+    chart = slam.map
+    chart.poses, chart.heirs, chart.born = arrays["poses"], arrays["heirs"], arrays["born"].tolist()
+    chart.live, chart.links = np.unique(chart.heirs), Links(arrays["links"])
+    slam.wake(header.anchor, header.offset)
+    if header.outfit:
+        perception = slam.equip(header.outfit)
+        perception.odometer.knowledge = arrays["odometer"]
+        for name, views in perception.senses.items():
+            _unpack(name, views, arrays)
+    return slam
+
+
+def _pack(name: str, views: LocalViews) -> dict[str, Any]:
+    """Views differ in length, so each of their parts is stored end to end."""
+    memories = views.memories.values()
+    parts = {
+        f"{name}_{k}": np.concatenate(part) for k, part in enumerate(zip(*memories, strict=True))
+    }
+    lengths = [[len(part) for part in view] for view in memories]
+    return {f"{name}_cells": list(views.memories), f"{name}_lengths": lengths, **parts}
+
+
+def _unpack(name: str, views: LocalViews, arrays: Any) -> None:
+    ends = arrays[f"{name}_lengths"].cumsum(axis=0).T
+    parts = [np.split(arrays[f"{name}_{k}"], each[:-1]) for k, each in enumerate(ends)]
+    for cell, *view in zip(arrays[f"{name}_cells"].tolist(), *parts, strict=True):
+        views.learn(cell, tuple(view))

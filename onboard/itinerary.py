@@ -53,5 +53,6 @@ class Itinerary:
         delays = np.zeros(len(chart.poses))
         for block in self._blocks:
             delays += BLOCK_DELAY_S * (distances(chart.poses, block) < BLOCK_RADIUS)
-        self._routes = Routes(chart, chart.heir(self._goal.experience), delays)
+        seconds = chart.links.table["seconds"] + delays[chart.links.ends].mean(axis=1)
+        self._routes = Routes(chart, chart.heir(self._goal.experience), seconds)
         self.join_at(self._slam.anchor)

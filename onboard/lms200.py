@@ -3,9 +3,13 @@
 import math
 from typing import NamedTuple
 
-from lingodroids.geometry import Floats
+import numpy as np
+
+from lingodroids.geometry import Floats, Pose
+from lingodroids.kernels import kernel
 from lingodroids.onboard import lms200_codec as lms
 from lingodroids.onboard.deframer import Deframer
+from lingodroids.onboard.pioneer import LASER_POSE
 
 READINGS = 181
 PATIENCE = 2.0  # for a reply or the next scan
@@ -23,6 +27,10 @@ _START_UP = (
 class Scan(NamedTuple):
     time: float
     ranges: Floats  # metres, right to left over 180°; inf for no return or an error code
+
+    def points(self, robot: Pose) -> Floats:
+        """Its returns, in the frame where the robot has the given pose."""
+        return _points(self.ranges, *robot.then(LASER_POSE))
 
 
 class LmsDriver:
@@ -63,3 +71,15 @@ class LmsDriver:
             if expected == _CONFIG_REPLY:
                 self._format = lms.range_format(payload[1:-1])
             self._step, self._asked = self._step + 1, False
+
+
+@kernel
+def _points(ranges: Floats, x: float, y: float, heading: float) -> Floats:
+    points, count = np.empty((len(ranges), 2)), 0
+    for beam in range(len(ranges)):
+        if math.isfinite(ranges[beam]):
+            angle = heading + math.pi * (beam / (len(ranges) - 1) - 0.5)
+            points[count, 0] = x + ranges[beam] * math.cos(angle)
+            points[count, 1] = y + ranges[beam] * math.sin(angle)
+            count += 1
+    return points[:count]

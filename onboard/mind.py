@@ -12,13 +12,15 @@ from lingodroids.games import messages as games
 from lingodroids.games.lexicon import LanguageSettings
 from lingodroids.games.messages import Request, Response
 from lingodroids.games.player import Player
-from lingodroids.geometry import Floats, arc
-from lingodroids.mapping.panorama import Image
+from lingodroids.geometry import Floats, Pose, arc
 from lingodroids.mapping.ratslam import MappingSettings, RatSlam
+from lingodroids.mapping.senses.contrast import Image
 from lingodroids.messages import HOST, ORDERS, Done, Order, Snapshot, Survey, WordKind
 from lingodroids.onboard import hearing
+from lingodroids.onboard.arcos_driver import BaseState
 from lingodroids.onboard.conduct import Conduct
 from lingodroids.onboard.hearing import Audio, Hearing, HearingSettings
+from lingodroids.onboard.lms200 import Scan
 from lingodroids.onboard.navigator import Navigator, Script
 from lingodroids.onboard.partnership import Cue, Mailbox
 from lingodroids.onboard.reflex import PERIOD_S, Senses
@@ -28,6 +30,7 @@ from lingodroids.settings import Settings
 
 VOCABULARY: tuple[type[Message], ...] = (*ORDERS, *games.MESSAGES, *hearing.MESSAGES, Cue)
 DRIVE_LIFE_S = 0.25
+SCAN_LIFE_S = 0.25
 
 
 class RobotSettings(Settings, frozen=True):
@@ -73,6 +76,7 @@ class Mind:
             self._mailbox,
             stream(seed, name, "wandering"),
         )
+        self._scan: Scan | None = None
         self._order = -1
         self._script: Script[str] | None = None
         self._give_up_at = math.inf
@@ -88,11 +92,9 @@ class Mind:
         out = self._mailbox.out = MindOutput()
         self._mailbox.now = now
         self._navigator.sense(now, senses)
-        if base := self._navigator.base:
-            # The frame and the odometry were captured at different times.
-            lag = frame.time - base.time if frame else 0.0
-            pose = base.pose.then(arc(base.speed * lag, base.turn_rate * lag)) if lag else base.pose
-            self.slam.update(base.time + lag, pose, frame.image if frame else None)
+        self._scan = senses.scans[-1] if senses.scans else self._scan
+        if self._navigator.base:
+            self._map(self._navigator.base, frame)
 
         out.sound, verdicts = self._hearing.step(now, audio, inbox, out)
         for verdict in verdicts:
@@ -104,6 +106,14 @@ class Mind:
         out.drive = Drive(*self._navigator.velocity, expires=now + DRIVE_LIFE_S)
         out.wake(now + PERIOD_S)
         return out
+
+    def _map(self, base: BaseState, frame: Frame | None) -> None:
+        """The frame, the scan and the odometry were captured at different times."""
+        time = frame.time if frame else base.time
+        pose, scan = _pose_at(base, time), None
+        if frame and self._scan and abs(time - self._scan.time) <= SCAN_LIFE_S:
+            scan = self._scan.points(pose.to(_pose_at(base, self._scan.time)))
+        self.slam.update(time, pose, frame.image if frame else None, scan)
 
     def _receive(self, now: float, sender: str, message: Message, out: Output) -> None:
         match message:
@@ -137,7 +147,7 @@ class Mind:
 
     def _snapshot(self) -> Snapshot:
         chart = self.slam.map
-        ends = np.searchsorted(chart.live, np.array(list(chart.links), int).reshape(-1, 2))
+        ends = np.searchsorted(chart.live, chart.links.ends)
         return Snapshot(
             order=self._order,
             experiences=[(x, y) for x, y, _ in chart.poses[chart.live].tolist()],
@@ -146,3 +156,8 @@ class Mind:
             uses={kind: self.player.uses(kind) for kind in WordKind},
             meetings=self.player.meetings(),
         )
+
+
+def _pose_at(base: BaseState, time: float) -> Pose:
+    lag = time - base.time
+    return base.pose.then(arc(base.speed * lag, base.turn_rate * lag))

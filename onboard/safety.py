@@ -17,7 +17,6 @@ from lingodroids.onboard.lms200 import Scan
 from lingodroids.onboard.pioneer import (
     BODY_CENTRE,
     BODY_RADIUS,
-    LASER_POSE,
     SONAR_POSES,
 )
 from lingodroids.settings import Positive, Settings
@@ -64,7 +63,7 @@ class SafetyGate:
     def see(self, scan: Scan) -> None:
         if self._base:
             self._scan_time = scan.time
-            self._returns = _scan_points(scan.ranges, *self._base.pose.then(LASER_POSE))
+            self._returns = scan.points(self._base.pose)
 
     def allow(self, now: float, drive: Drive) -> tuple[float, float, str]:
         """The speed and turn rate to send, and the reason if the gate is shut."""
@@ -87,19 +86,6 @@ class SafetyGate:
         swing = (right if drive.turn_rate > 0 else left) / abs(BODY_CENTRE)
         turn_rate = min(abs(drive.turn_rate), self._settings.max_turn_rate, swing)
         return math.copysign(speed, drive.speed), math.copysign(turn_rate, drive.turn_rate), ""
-
-
-@kernel
-def _scan_points(ranges: Floats, x: float, y: float, heading: float) -> Floats:
-    points = np.empty((len(ranges), 2))
-    for beam in range(len(ranges)):
-        angle, distance = (
-            heading + math.pi * (beam / (len(ranges) - 1) - 0.5),
-            min(ranges[beam], FAR),
-        )
-        points[beam, 0] = x + distance * math.cos(angle)
-        points[beam, 1] = y + distance * math.sin(angle)
-    return points
 
 
 @kernel

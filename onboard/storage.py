@@ -12,6 +12,7 @@ LEXICONS_VERSION = 1
 
 
 def save_mind(mind: Mind, folder: Path) -> None:
+    mind.slam.finish()
     save_map(mind.slam, folder / "map.npz")
     write_tum(folder / "trajectory.tum", mind.slam.trajectory())
     lexicons = {"version": LEXICONS_VERSION, "entries": list(mind.player.journal.values())}

@@ -29,9 +29,9 @@ class Body:
         self._settings = settings
         self._rng = rng
         drift, scale, turn_scale = rng.uniform(-1, 1, 3).tolist()
-        self._drift = drift * math.radians(settings.max_drift_deg_per_m)
-        self._scale = 1 + scale * settings.max_scale_error
-        self._turn_scale = 1 + turn_scale * settings.max_scale_error
+        self.drift = drift * math.radians(settings.max_drift_deg_per_m)
+        self.scale = 1 + scale * settings.max_scale_error
+        self.turn_scale = 1 + turn_scale * settings.max_scale_error
         self._touching = False
 
     def roll(
@@ -45,7 +45,7 @@ class Body:
         slip *= self._settings.slip_m * math.sqrt(abs(distance))
         twist *= math.radians(self._settings.slip_deg) * math.sqrt(abs(distance) + abs(turn))
         step = arc(
-            distance * self._scale + slip, turn * self._turn_scale + distance * self._drift + twist
+            distance * self.scale + slip, turn * self.turn_scale + distance * self.drift + twist
         )
         pose = self.pose.then(step)
         centre = _centre(pose)

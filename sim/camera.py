@@ -55,7 +55,7 @@ class Camera:
     def capture(
         self, now: float, pose: Pose, faces: Floats, strip: Floats
     ) -> NDArray[np.uint8] | None:
-        """A frame, if one is due. Columns run counter-clockwise from straight ahead."""
+        """A frame, if one is due. Ahead is in the middle, and left on the left."""
         if now < self._due - 1e-6:
             return None
         self._due = (math.floor(now / self._period + 1e-6) + 1) * self._period
@@ -76,7 +76,7 @@ def _render(
     noise: Floats,
 ) -> NDArray[np.uint8]:
     step = math.tau / COLUMNS
-    first = heading + step / 2
+    first = heading - math.pi + step / 2
     shades = np.empty((COLUMNS, ROWS), np.float32)  # each column from the bottom up
     for column in range(COLUMNS):
         cos, sin = math.cos(first + column * step), math.sin(first + column * step)
@@ -112,6 +112,6 @@ def _render(
     frame = np.empty((ROWS, COLUMNS), np.uint8)
     for row in range(ROWS):
         for column in range(COLUMNS):
-            value = EXPOSURE * level * shades[column, ROWS - 1 - row]
+            value = EXPOSURE * level * shades[COLUMNS - 1 - column, ROWS - 1 - row]
             frame[row, column] = min(max(value + noise[row * COLUMNS + column], 0.0), 255.0)
     return frame

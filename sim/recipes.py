@@ -19,7 +19,10 @@ RECIPES: dict[Recipe, dict[str, Any]] = {
             "prototype": "peak",
             "visited_frames_only": False,
             "imagination_moves_visited": True,
-        }
+            "reach_m": 1.5,
+            "goodwill_m": 0.0,
+        },
+        "robot": {"mapping": {"scan_matching": False, "learn_odometry": False}},
     },
 }
 

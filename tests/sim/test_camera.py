@@ -27,9 +27,9 @@ def test_five_frames_come_each_second():
     assert (frames[0].shape, frames[0].dtype) == ((32, 180), np.uint8)
 
 
-def test_turning_left_by_forty_degrees_shifts_the_scene_back_twenty_columns():
+def test_turning_left_by_forty_degrees_shifts_the_scene_twenty_columns_to_the_right():
     before, after = shoot(MIDDLE), shoot(MIDDLE.then(Pose(0, 0, math.radians(40))))
-    assert np.mean(after != np.roll(before, -20, axis=1)) < 0.002
+    assert np.mean(after != np.roll(before, 20, axis=1)) < 0.002
     assert np.mean(after != before) > 0.3
 
 
@@ -54,7 +54,7 @@ def test_daylight_favours_some_walls_over_others():
 
 def test_two_doors_look_alike_from_close_by_though_their_surroundings_differ():
     first, second = (shoot(Pose(x, 1.3, -math.pi / 2)) for x in (3.45, 7.25))
-    ahead = np.r_[-7:7]
+    ahead = np.r_[83:97]
     assert first[:, ahead].std() > 10
     assert np.abs(first - second)[:, ahead].mean() < 1
     assert np.abs(first - second).mean() > 10

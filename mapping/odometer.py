@@ -1,0 +1,67 @@
+"""Wheel odometry, corrected by what the other senses have shown of its errors."""
+
+import math
+
+import numpy as np
+
+from lingodroids.geometry import Floats, Pose
+from lingodroids.mapping.estimate import Estimate, invert
+
+# Standard deviations ahead, sideways and in heading, after a metre or a radian
+FIRST_SCATTER = np.array([0.07, 0.07, math.radians(5)])
+LEAST_SCATTER = np.array([0.02, 0.015, math.radians(0.5)])
+MEMORY = 200  # steps
+TRUST_IN_WHEELS = 0.5  # square metres or radians of evidence that there is no bias
+OUTLIER = 3.0  # standard deviations
+
+
+class Odometer:
+    """The true step is a learned linear function of the counted one, plus a learned scatter."""
+
+    def __init__(self) -> None:
+        self.bias: Floats = np.eye(3)
+        self.scatter: Floats = FIRST_SCATTER.copy()
+        self._counted: Floats = np.zeros((3, 3))
+        self._seen: Floats = np.zeros((3, 3))
+        self._steps = 0
+
+    @property
+    def knowledge(self) -> Floats:
+        """All that it has learned, as one array."""
+        return np.vstack([self.bias, self._counted, self._seen, self.scatter])
+
+    @knowledge.setter
+    def knowledge(self, rows: Floats) -> None:
+        self.bias, self._counted, self._seen, [self.scatter] = np.split(rows, [3, 6, 9])
+
+    def correct(self, counted: Pose) -> Pose:
+        ahead, left, turn = (self.bias @ _along_chord(counted)).tolist()
+        return Pose(0, 0, turn / 2).then(Pose(ahead, left, turn / 2))
+
+    def expect(self, counted: Pose) -> Estimate:
+        return Estimate(self.correct(counted), np.diag(self.scatter**2 * _effort(counted)))
+
+    def learn(self, counted: Pose, seen: Estimate) -> None:
+        """A step of expectation-maximisation: `seen` already has the wheels fused into it."""
+        expected = self.expect(counted)
+        weight = 1 / (1 + (expected.surprise(seen.pose) / OUTLIER) ** 2)
+        step, keep = _along_chord(counted), 1 - 1 / MEMORY
+        self._counted = keep * self._counted + weight * np.outer(step, step)
+        self._seen = keep * self._seen + weight * np.outer(_along_chord(seen.pose), step)
+        prior = TRUST_IN_WHEELS * np.eye(3)
+        self.bias = (self._seen + prior) @ invert(self._counted + prior)
+
+        self._steps += 1
+        errors = np.square(expected.pose.to(seen.pose)) + seen.covariance.diagonal()
+        share = 1 / min(self._steps + 5, MEMORY / 4)
+        variance = (1 - share) * self.scatter**2 + share * errors / _effort(counted)
+        self.scatter = np.maximum(np.sqrt(variance), LEAST_SCATTER)
+
+
+def _along_chord(step: Pose) -> Floats:
+    """In the frame halfway through its turn, where an arc runs straight ahead."""
+    return np.array([*Pose(0, 0, step.heading / 2).to(step).point, step.heading])
+
+
+def _effort(step: Pose) -> float:
+    return step.length + abs(step.heading) + 0.01

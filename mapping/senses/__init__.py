@@ -1,0 +1,1 @@
+"""The ways of seeing a place: panoramas, laser scans, image features and plain glances."""
