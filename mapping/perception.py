@@ -81,6 +81,10 @@ class Perception:
             if not counted and motion and not self._is_far_enough(motion.pose):
                 self.since = motion.pose
                 return None
+            if motion and tracker is not self.eye:
+                # Offices are so alike that a scan of somewhere else often fits.
+                seen = self.eye.sense.follow(self.looks[self.eye], views[self.eye], motion)
+                guess, motion = motion, seen and motion
         frame = KeyFrame(motion or guess, doubtful=motion is None)
         self._keep(time, frame, views, tracker)
         self._odometry, self._thumbnail = odometry, None if counted else _thumbnail(image)
