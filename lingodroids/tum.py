@@ -11,4 +11,4 @@ def write_tum(path: Path, trajectory: Iterable[tuple[float, Pose]]) -> None:
     with path.open("w") as file:
         for time, (x, y, heading) in trajectory:
             turn = f"{math.sin(heading / 2):.6f} {math.cos(heading / 2):.6f}"
-            file.write(f"{time:.3f} {x:.4f} {y:.4f} 0 0 0 {turn}\n")
+            file.write(f"{time:.6f} {x:.4f} {y:.4f} 0 0 0 {turn}\n")

@@ -10,7 +10,7 @@ from lingodroids.tum import write_tum
 
 def test_a_line_is_time_position_and_quaternion_with_the_scalar_last(tmp_path):
     write_tum(tmp_path / "a.tum", [(1.5, Pose(2, -3.25, math.pi / 3))])
-    assert (tmp_path / "a.tum").read_text() == "1.500 2.0000 -3.2500 0 0 0 0.500000 0.866025\n"
+    assert (tmp_path / "a.tum").read_text() == "1.500000 2.0000 -3.2500 0 0 0 0.500000 0.866025\n"
 
 
 def test_scipy_reads_back_every_heading_in_order(tmp_path):
