@@ -1,4 +1,4 @@
-"""An experiment's progress on standard error, and the operator's request to stop it."""
+"""A long job's progress on standard error, and the operator's request to stop it."""
 
 import signal
 import threading
@@ -20,12 +20,25 @@ TITLES = {
 }
 
 
+def progress_bar() -> Progress:
+    columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
+    return Progress(*columns, console=Console(stderr=True), transient=True)
+
+
+@contextmanager
+def stop_request() -> Iterator[threading.Event]:
+    """An event that Ctrl-C and SIGTERM set, in place of ending the process."""
+    stop = threading.Event()
+    with ExitStack() as handlers:
+        for request in (signal.SIGINT, signal.SIGTERM):
+            handlers.callback(signal.signal, request, signal.signal(request, lambda *_: stop.set()))
+        yield stop
+
+
 @contextmanager
 def watching() -> Iterator[Callable[[Director], bool]]:
     """Gives a function that shows the director's progress, and says whether to carry on."""
-    stop = threading.Event()
-    columns = (BarColumn(), TaskProgressColumn(), TimeElapsedColumn())
-    progress = Progress(*columns, console=Console(stderr=True), transient=True)
+    progress = progress_bar()
     bar = progress.add_task("")
     shown, stages = -1, list[Stage]()
 
@@ -39,7 +52,5 @@ def watching() -> Iterator[Callable[[Director], bool]]:
                 progress.console.print(f"Stage {len(stages)} of {len(Stage)}: {TITLES[stage]}")
         return not stop.is_set()
 
-    with progress, ExitStack() as handlers:
-        for request in (signal.SIGINT, signal.SIGTERM):
-            handlers.callback(signal.signal, request, signal.signal(request, lambda *_: stop.set()))
+    with progress, stop_request() as stop:
         yield carry_on

@@ -73,7 +73,7 @@ def read_carmen(path: Path, reporter: Reporter) -> Iterator[Observation]:
 
 
 def _lines(path: Path, reporter: Reporter) -> Iterator[tuple[int, str]]:
-    size = path.stat().st_size or math.inf
+    size = path.stat().st_size
     with path.open("rb") as raw:
         data = gzip.GzipFile(fileobj=raw) if path.suffix.lower() == ".gz" else raw
         text = io.TextIOWrapper(data, encoding="utf-8-sig", errors="replace")
@@ -97,7 +97,8 @@ def _lines(path: Path, reporter: Reporter) -> Iterator[tuple[int, str]]:
                     f"{path}, line {number}: it is over the limit of {MAX_LINE:,} characters. "
                     "Give a CARMEN log, which has a message a line."
                 )
-            reporter.advance(raw.tell() / size)
+            if size:  # a pipe has none
+                reporter.advance(raw.tell() / size)
             yield number, line
 
 

@@ -1,7 +1,6 @@
 """Odometry in a CSV file, as people and spreadsheets save it."""
 
 import csv
-import io
 import itertools
 import math
 import re
@@ -25,6 +24,7 @@ if TYPE_CHECKING:
 MAX_BYTES = 100_000_000
 MAX_TITLE_LINES = 100
 SEPARATORS = ",;\t| "
+COMMENT = re.compile(r"#(?![A-Z][A-Z/])")  # but not a spreadsheet's #N/A or #VALUE!
 
 SECONDS = {"s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 METRES = {"m": 1, "metres": 1, "meters": 1, "cm": 0.01, "mm": 0.001}
@@ -68,7 +68,7 @@ class _Column(NamedTuple):
 
 
 def read_odometry(path: Path) -> Table:
-    lines = io.StringIO(read_text(path, MAX_BYTES), newline=None)
+    lines = iter(read_text(path, MAX_BYTES).splitlines())
     header_line, separator, titles = _find_header(path, lines)
     columns = _columns(path, titles)
     image = columns.pop("image", None)
@@ -76,7 +76,7 @@ def read_odometry(path: Path) -> Table:
     rows = _rows(lines, separator)
     try:
         for row in rows:
-            if not "".join(row).strip() or row[0].startswith("#") or row == titles:
+            if not "".join(row).strip() or COMMENT.match(row[0]) or row == titles:
                 continue
             if any(cell.strip() for cell in row[len(titles) :]):
                 raise ValueError(f"it has {len(row)} cells, under {len(titles)} titles")

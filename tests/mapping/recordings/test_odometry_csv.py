@@ -94,6 +94,7 @@ def test_unwrapped_radians_pass_and_unmarked_degrees_do_not(load):
         ("time,x,y,heading\n\n", "no rows"),
         ("Title\n" + CLEAN + "2,1,1", "line 5: `heading` holds ''"),
         (CLEAN + "2,nan,1,0", "line 4: `x` holds 'nan'"),
+        (CLEAN + "#N/A,1,1,0", "'#N/A'"),
         (CLEAN + '2,"1,234",1,0', "'1,234'"),
         (CLEAN + "2,5,1,5,1,0", "6 cells, under 4 titles"),
         (CLEAN + "01/02/2024,1,1,0", "'01/02/2024'"),
