@@ -13,6 +13,7 @@ from lingodroids.mapping.ratslam import RatSlam
 # Okabe and Ito's colours, which colour-blind readers can tell apart.
 BLUE, ORANGE, GREEN, RED = "#0072b2", "#e69f00", "#009e73", "#d55e00"
 WALL, UNSEEN = 0.1, 0.92  # greys
+STRAYS = 0.002  # the share of wall cells that may lie outside the picture, on each side
 WIDTH_INCHES, DOTS_PER_INCH = 9, 160
 
 
@@ -57,3 +58,7 @@ def _draw_floor(axes: Axes, grid: Grid) -> None:
         extent=extent,
         interpolation_stage="data",  # resampling in colour takes gigabytes on a large grid
     )
+    walls = np.argwhere(grid.cells == OCCUPIED)[:, ::-1] * grid.resolution + grid.origin
+    if len(walls):  # frame the building, not the few beams that left by a window
+        axes.ignore_existing_data_limits = True
+        axes.update_datalim(np.quantile(walls, (STRAYS, 1 - STRAYS), axis=0))

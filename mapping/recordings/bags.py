@@ -4,6 +4,7 @@ from array import array
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,6 +14,7 @@ from rosbags.typesys import Stores, get_typestore
 from lingodroids.errors import UserError
 from lingodroids.geometry import Floats
 from lingodroids.mapping.recordings import ros_messages as ros
+from lingodroids.mapping.recordings.bag_rescue import rescue
 from lingodroids.mapping.recordings.observation import Observation, Reporter
 from lingodroids.mapping.recordings.ros_topics import Topics, choose_topics
 from lingodroids.mapping.recordings.track import Track, dead_reckon
@@ -27,17 +29,32 @@ Value = TypeVar("Value")
 
 def read_bag(path: Path, wish: Topics, reporter: Reporter) -> Iterator[Observation]:
     with ExitStack() as stack:
+        damage = None
         try:
-            # Before Iron, a ROS 2 bag held no definitions. Those that we read have never changed.
-            reader = AnyReader([path], default_typestore=get_typestore(Stores.ROS2_HUMBLE))
-            stack.enter_context(reader)
+            reader = stack.enter_context(_reader(path))
         except Exception as error:  # rosbags passes on those of its parsers and decompressors
+            copy = Path(stack.enter_context(TemporaryDirectory()), path.name)
+            count = rescue(path, copy)
             repair = "rosbag reindex" if path.suffix == ".bag" else "ros2 bag reindex"
-            raise UserError(
-                f"{path}, at its index: the bag is cut short or damaged ({error}). "
+            damage = UserError(
+                f"{path}, message {count + 1}: the bag is cut short or damaged ({error}). "
                 f"Repair it with `{repair}`, or restore it from a copy."
-            ) from error
+            )
+            if not count:
+                raise damage from error
+            reporter.note(f"{path} cannot be opened whole. Reading its first {count} messages.")
+            try:
+                reader = stack.enter_context(_reader(copy))
+            except Exception:
+                raise damage from error
         yield from _Bag(path, reader, wish, reporter).observations()
+        if damage:
+            raise damage
+
+
+def _reader(path: Path) -> AnyReader:
+    # Before Iron, a ROS 2 bag held no definitions. Those that we read have never changed.
+    return AnyReader([path], default_typestore=get_typestore(Stores.ROS2_HUMBLE))
 
 
 class _Bag:

@@ -47,10 +47,10 @@ def _read(
     reporter: Reporter,
 ) -> Iterator[Observation]:
     path.stat()
-    is_bag = _is_bag(path)
-    if any(topics) and not is_bag:
+    bag = _find_bag(path)
+    if any(topics) and not bag:
         raise UserError(f"{path} is not a ROS bag, so it has no topics. Leave out that option.")
-    if path.is_dir() and not is_bag:
+    if path.is_dir() and not bag:
         path = find_log(path) or path
         if path.is_dir():
             table = None if no_odometry else table or image_folder.find_odometry(path)
@@ -63,16 +63,23 @@ def _read(
     if table or fps:
         option = "--odometry" if table else "--fps"
         raise UserError(f"{option} is for videos and images, and {path} is neither. Leave it out.")
-    if is_bag:
-        return _read_bag(path, topics._replace(odometry=NONE) if no_odometry else topics, reporter)
+    if bag:
+        return _read_bag(bag, topics._replace(odometry=NONE) if no_odometry else topics, reporter)
     return read_run(path, reporter) if suffix == ".mcap" else read_carmen(path, reporter)
 
 
-def _is_bag(path: Path) -> bool:
-    if path.is_dir():
-        return (path / "metadata.yaml").is_file() and any(
-            {".db3", ".mcap"} & set(file.suffixes) for file in path.iterdir()
-        )
+def _find_bag(path: Path) -> Path | None:
+    if not path.is_dir():
+        return path if _is_bag_file(path) else None
+    files = sorted(file for file in path.iterdir() if file.suffix == ".zstd" or _is_bag_file(file))
+    if files and (path / "metadata.yaml").is_file():
+        return path
+    if len(files) > 1:
+        raise UserError(f"{path} holds several bag files. Give one, such as {files[0]}.")
+    return files[0] if files else None  # a ROS 2 recorder that was killed leaves no metadata
+
+
+def _is_bag_file(path: Path) -> bool:
     if path.suffix == ".mcap":
         with path.open("rb") as file:
             return b"ros2" in file.read(32)  # the profile, which is the header's first field

@@ -72,10 +72,12 @@ def transform(parent, child, x, rotation):
 
 @pytest.fixture
 def record(tmp_path):
-    def record(*messages, storage="ros1"):
+    def record(*messages, storage="ros1", packing=None):
         if storage == "ros1":
             path, store, pack = tmp_path / "a.bag", ROS1, ROS1.serialize_ros1
             writer = rosbag1.Writer(path)
+            if packing:
+                writer.set_compression(writer.CompressionFormat[packing])
         else:
             path, store, pack = tmp_path / "a", ROS2, ROS2.serialize_cdr
             plugin = rosbag2.StoragePlugin[storage.upper()]
@@ -201,7 +203,25 @@ def test_any_damage_gives_frames_or_a_message(salvage, record, storage):
         frames, problem = salvage(bag)
         assert frames or str(bag) in problem
     file.write_bytes(data[: len(data) // 2])
-    assert "reindex" in salvage(bag)[1]
+    assert str(bag) in salvage(bag)[1]
+
+
+@pytest.mark.parametrize(
+    ("storage", "packing"), [("ros1", None), ("ros1", "LZ4"), ("ros1", "BZ2"), ("mcap", None)]
+)
+def test_a_recorder_that_was_killed_leaves_the_frames_before(salvage, record, storage, packing):
+    pixels = np.tile(GREY, (150, 100))  # three to a chunk
+    messages = [each for t in range(9) for each in (odometry(t, t), raw(t, pixels, "mono8"))]
+    bag = record(*messages, storage=storage, packing=packing)
+    [file] = bag.glob("a*") if bag.is_dir() else [bag]
+    (file.parent / "metadata.yaml").unlink(missing_ok=True)
+    file.write_bytes(file.read_bytes()[: file.stat().st_size * 6 // 10])
+    frames, problem = salvage(bag)
+    assert 3 <= len(frames) < 9
+    assert [frame.odometry.x for frame in frames] == list(range(len(frames)))
+    assert np.array_equal(frames[-1].image, pixels)
+    assert f"{file}, message " in problem
+    assert "reindex" in problem
 
 
 def test_a_missing_extra_is_named(salvage, record, monkeypatch):
