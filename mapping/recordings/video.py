@@ -15,24 +15,34 @@ SUFFIXES = {
     *(".3gp", ".avi", ".flv", ".h264", ".m4v", ".mjpeg", ".mjpg", ".mkv", ".mov", ".mp4"),
     *(".mpeg", ".mpg", ".mts", ".ogv", ".ts", ".webm", ".wmv"),
 }
-SLACK_S = 0.25  # some containers state only a duration, which the sound can lengthen
+SLACK_S = 0.25  # some containers state only a duration, from which the count is estimated
+RETRIES = 1000  # frames to look past one that cannot be read
+MATROSKA_SEGMENT = b"\x18\x53\x80\x67\x01"  # its id, and the start of an 8-byte length
 
 
 def read_video(
     path: Path, odometry: Path | None, fps: float | None, reporter: Reporter
 ) -> Iterator[Observation]:
+    video = _open(path)
+    count = max(round(video.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
+    frames = _frames(path, video, count, reporter)
+    if fps:
+        frames = (frame._replace(time=number / fps) for number, frame in enumerate(frames))
+    if odometry is None or not video.isOpened():
+        return frames
+    table = read_odometry(odometry)
+    if len(table.poses) != count:
+        count = _count(_open(path))  # the stated count may be an estimate
+    return with_odometry(frames, count, True, table, reporter)
+
+
+def _open(path: Path, *options: int) -> cv2.VideoCapture:
     # FFmpeg would read a relative name with a colon in it as an address.
-    video = cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
-    try:
-        count = max(round(video.get(cv2.CAP_PROP_FRAME_COUNT)), 0)
-        frames = _frames(path, video, count, reporter)
-        if fps:
-            frames = (frame._replace(time=number / fps) for number, frame in enumerate(frames))
-        if odometry and video.isOpened():
-            frames = with_odometry(frames, count, True, read_odometry(odometry), reporter)
-        yield from frames
-    finally:
-        video.release()
+    return cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, options)
+
+
+def _count(video: cv2.VideoCapture) -> int:
+    return sum(iter(video.grab, False))
 
 
 def _frames(
@@ -42,10 +52,8 @@ def _frames(
     number, time = 0, -period
     while (picture := video.read()[1]) is not None:
         stamp = video.get(cv2.CAP_PROP_POS_MSEC) / 1000
-        number, time = (
-            number + 1,
-            stamp if stamp > time else time + period,
-        )  # a bare stream has none
+        time = stamp if stamp > time else time + period  # a bare stream has no stamps
+        number += 1
         reporter.advance(number / count if count else 0)
         yield Observation(
             time, image=np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), np.uint8)
@@ -55,8 +63,17 @@ def _frames(
             f"{path}, frame 0: the video is empty, cut short or in an unknown format. "
             "Restore it from a copy, or convert it to MP4."
         )
-    if number < count and (count - 1) * period - time > SLACK_S:
+    short = number < count and (count - 1) * period - time > SLACK_S
+    if any(video.grab() for _ in range(RETRIES)) or (short and not _is_whole(path, count)):
         raise UserError(
-            f"{path}, frame {number} of {count}: the video is cut short or damaged. "
-            "Restore it from a copy."
+            f"{path}, frame {number}: the video is cut short or damaged. Restore it from a copy."
         )
+
+
+def _is_whole(path: Path, count: int) -> bool:
+    """A trimmed MP4 counts frames that it hides, and a Matroska file's sound may outlast them."""
+    with path.open("rb") as file:
+        before, segment, after = file.read(100).partition(MATROSKA_SEGMENT)
+    if segment:
+        return len(before + segment) + 7 + int.from_bytes(after[:7]) == path.stat().st_size
+    return _count(_open(path, cv2.CAP_PROP_FORMAT, -1)) >= count  # packets, not decoded

@@ -1,6 +1,7 @@
 """Folders of images and videos, and their odometry."""
 
 import math
+import struct
 
 import cv2
 import numpy as np
@@ -134,3 +135,16 @@ def test_a_cut_video_names_the_frame(salvage, tmp_path, name, codec, least):
     frames, problem = salvage(tmp_path / name)
     assert least <= len(frames) < 20
     assert f"{name}, frame {len(frames)}" in problem
+
+
+def test_a_video_that_only_seems_short_is_whole(read, tmp_path):
+    data = film(tmp_path / "a.mkv", "FFV1").read_bytes()
+    seconds = [struct.pack(">d", milliseconds) for milliseconds in (4000, 6000)]
+    assert seconds[0] in data
+    (tmp_path / "long sound.mkv").write_bytes(data.replace(*seconds))
+    assert len(read(tmp_path / "long sound.mkv")) == 20
+
+    data = bytearray(film(tmp_path / "a.mp4", "mp4v").read_bytes())
+    struct.pack_into(">I", data, data.index(b"elst") + 12, 2000)  # show only the first 2 s
+    (tmp_path / "trimmed.mp4").write_bytes(data)
+    assert len(read(tmp_path / "trimmed.mp4")) == 10
