@@ -32,17 +32,13 @@ def read_video(
         return frames
     table = read_odometry(odometry)
     if len(table.poses) != count:
-        count = _count(_open(path))  # the stated count may be an estimate
+        count = sum(iter(_open(path).grab, False))  # the stated count may be an estimate
     return with_odometry(frames, count, True, table, reporter)
 
 
-def _open(path: Path, *options: int) -> cv2.VideoCapture:
+def _open(path: Path) -> cv2.VideoCapture:
     # FFmpeg would read a relative name with a colon in it as an address.
-    return cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG, options)
-
-
-def _count(video: cv2.VideoCapture) -> int:
-    return sum(iter(video.grab, False))
+    return cv2.VideoCapture(str(path.absolute()), cv2.CAP_FFMPEG)
 
 
 def _frames(
@@ -55,25 +51,32 @@ def _frames(
         time = stamp if stamp > time else time + period  # a bare stream has no stamps
         number += 1
         reporter.advance(number / count if count else 0)
-        yield Observation(
-            time, image=np.asarray(cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY), np.uint8)
-        )
+        grey = cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY)
+        yield Observation(time, image=np.asarray(grey, np.uint8))
     if number == 0:
         raise UserError(
             f"{path}, frame 0: the video is empty, cut short or in an unknown format. "
             "Restore it from a copy, or convert it to MP4."
         )
     short = number < count and (count - 1) * period - time > SLACK_S
-    if any(video.grab() for _ in range(RETRIES)) or (short and not _is_whole(path, count)):
+    if any(video.grab() for _ in range(RETRIES)) or (short and not _is_whole(path)):
         raise UserError(
             f"{path}, frame {number}: the video is cut short or damaged. Restore it from a copy."
         )
 
 
-def _is_whole(path: Path, count: int) -> bool:
+def _is_whole(path: Path) -> bool:
     """A trimmed MP4 counts frames that it hides, and a Matroska file's sound may outlast them."""
     with path.open("rb") as file:
-        before, segment, after = file.read(100).partition(MATROSKA_SEGMENT)
-    if segment:
-        return len(before + segment) + 7 + int.from_bytes(after[:7]) == path.stat().st_size
-    return _count(_open(path, cv2.CAP_PROP_FORMAT, -1)) >= count  # packets, not decoded
+        head, end = file.read(100), 0
+        before, segment, after = head.partition(MATROSKA_SEGMENT)
+        if segment:
+            end = len(before + segment) + 7 + int.from_bytes(after[:7])
+        elif head[4:8] == b"ftyp":  # MP4 is a row of boxes, each headed by its length
+            while end < path.stat().st_size:
+                file.seek(end)
+                length, _, long_length = (int.from_bytes(file.read(size)) for size in (4, 4, 8))
+                if length == 0:
+                    return False
+                end += max(long_length if length == 1 else length, 8)
+    return end == path.stat().st_size
