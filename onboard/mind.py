@@ -14,6 +14,7 @@ from lingodroids.games.messages import Request, Response
 from lingodroids.games.player import Player
 from lingodroids.geometry import Floats, Pose, arc
 from lingodroids.mapping.ratslam import MappingSettings, RatSlam
+from lingodroids.mapping.recordings.runs import RecordedFrame
 from lingodroids.mapping.senses.contrast import Image
 from lingodroids.messages import HOST, ORDERS, Done, Order, Snapshot, Survey, WordKind
 from lingodroids.onboard import hearing
@@ -35,6 +36,7 @@ SCAN_LIFE_S = 0.25
 
 class RobotSettings(Settings, frozen=True):
     laser: bool = True
+    record: bool = False
     safety: SafetySettings = SafetySettings()
     mapping: MappingSettings = MappingSettings()
     hearing: HearingSettings = HearingSettings()
@@ -76,6 +78,7 @@ class Mind:
             self._mailbox,
             stream(seed, name, "wandering"),
         )
+        self._recording = settings.record
         self._scan: Scan | None = None
         self._order = -1
         self._script: Script[str] | None = None
@@ -94,7 +97,7 @@ class Mind:
         self._navigator.sense(now, senses)
         self._scan = senses.scans[-1] if senses.scans else self._scan
         if self._navigator.base:
-            self._map(self._navigator.base, frame)
+            self._map(self._navigator.base, frame, out)
 
         out.sound, verdicts = self._hearing.step(now, audio, inbox, out)
         for verdict in verdicts:
@@ -107,13 +110,15 @@ class Mind:
         out.wake(now + PERIOD_S)
         return out
 
-    def _map(self, base: BaseState, frame: Frame | None) -> None:
+    def _map(self, base: BaseState, frame: Frame | None, out: Output) -> None:
         """The frame, the scan and the odometry were captured at different times."""
         time = frame.time if frame else base.time
         pose, scan = _pose_at(base, time), None
         if frame and self._scan and abs(time - self._scan.time) <= SCAN_LIFE_S:
             scan = self._scan.points(pose.to(_pose_at(base, self._scan.time)))
         self.slam.update(time, pose, frame.image if frame else None, scan)
+        if frame and self._recording:
+            out.log(RecordedFrame.of(time, pose, frame.image, scan))
 
     def _receive(self, now: float, sender: str, message: Message, out: Output) -> None:
         match message:

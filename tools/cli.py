@@ -20,7 +20,7 @@ app.command("lingodroids.tools.map_command:map_recording", name="map", help="Map
 
 def main() -> None:
     try:
-        app()
+        app(sys.argv[1:])
     except UserError as error:
         sys.exit(str(error))
     except OSError as error:  # such as a full disk

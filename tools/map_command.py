@@ -13,10 +13,10 @@ from rich.progress import Progress
 
 from lingodroids.errors import UserError
 from lingodroids.host.run_folder import create_run_folder
+from lingodroids.mapping.map_maker import MapMaker
 from lingodroids.mapping.ratslam import MappingSettings, RatSlam
 from lingodroids.mapping.recordings import Observation, Reporter, Topics, read_recording
 from lingodroids.mapping.storage import load_map
-from lingodroids.mapping.survey import Survey
 from lingodroids.settings import convert, read_toml
 from lingodroids.sim.settings import RunSettings
 from lingodroids.tools.progress import progress_bar, stop_request
@@ -81,18 +81,18 @@ def map_recording(
             reporter=display,
         )
         first = next(frames)  # before the folder, so that a useless input leaves none
-        survey = Survey(slam, first)
+        maker = MapMaker(slam, first)
         with stop_request() as stop:
             folder = create_run_folder(out)
-            display.note(f"Mapping with {slam.senses}. {_motion(first)}\nWriting to {folder}")
-            problem = _map_rest(survey, frames, stop)
-            survey.write(folder, input.absolute().name)
-        if survey.odometry_is_stuck and survey.frames > 1:
+            display.note(f"Mapping with {maker.senses}. {_motion(first)}\nWriting to {folder}")
+            problem = _map_rest(maker, frames, stop, display)
+            maker.write(folder, input.absolute().name)
+        if maker.odometry_is_stuck and slam.frames > 1:
             display.note("The odometry never moves. If the robot did, add --no-odometry.")
     counts = f"{len(slam.map.live)} experiences, {len(slam.revisits)} revisits"
-    print(f"{survey.frames} frames, {counts}\nMap: {folder / 'map.png'}")
+    print(f"{slam.frames} frames, {counts}\nMap: {folder / 'map.png'}")
     if problem:
-        sys.exit(f"{problem} {folder} holds the map of the first {survey.frames} frames.")
+        sys.exit(f"{problem} {folder} holds the map of the first {slam.frames} frames.")
 
 
 def _mapper(saved: Path | None, file: Path | None, flags: dict[str, Any]) -> RatSlam:
@@ -125,13 +125,18 @@ def _motion(frame: Observation) -> str:
     return "With no wheel odometry, it uses visual odometry, so distances have no true scale."
 
 
-def _map_rest(survey: Survey, frames: Iterator[Observation], stop: Event) -> str | None:
+def _map_rest(
+    maker: MapMaker, frames: Iterator[Observation], stop: Event, reporter: Reporter
+) -> str | None:
     """What ended the mapping early, if anything did."""
     try:
         for frame in frames:
             if stop.is_set():
                 return "Stopped early."
-            survey.add(frame)
+            senses = maker.senses
+            maker.add(frame)
+            if maker.senses != senses:
+                reporter.note(f"Now mapping with {maker.senses}.")
     except UserError as error:
         return str(error)
     return None

@@ -23,6 +23,7 @@ def sim(
     seed: int | None = None,
     no_laser: bool = False,
     quick: bool = False,
+    record: bool = False,
     settings: Path | None = None,
     out: Path | None = None,
 ) -> None:
@@ -40,6 +41,8 @@ def sim(
         Avoid obstacles by sonar alone.
     quick
         Play a tenth of the games.
+    record
+        Also log each camera frame, with its odometry and scan, for `lingodroids map`.
     settings
         A TOML file, such as an earlier run's settings.toml. Other options override it.
     out
@@ -47,8 +50,7 @@ def sim(
     """
     given = {"world": world, "recipe": recipe, "seed": seed}
     flags: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
-    if no_laser:
-        flags["robot"] = {"laser": False}
+    flags["robot"] = ({"laser": False} if no_laser else {}) | ({"record": True} if record else {})
     chosen = recipes.compose(settings, flags)
     simulation = Simulation(recipes.quick(chosen) if quick else chosen)
     folder = create_run_folder(out)

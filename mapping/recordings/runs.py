@@ -18,10 +18,10 @@ from lingodroids.messages import HOST
 from lingodroids.runlog import NANOSECONDS, read_log
 
 LOG = "log.mcap"
-POINT = np.dtype(("<f4", 2))
+COORDINATE = np.dtype("<f8")
 
 
-class Sighting(Message, frozen=True):
+class RecordedFrame(Message, frozen=True):
     """One camera frame, with the odometry and the scan that the mapper got with it."""
 
     time: float
@@ -31,14 +31,18 @@ class Sighting(Message, frozen=True):
 
     @classmethod
     def of(cls, time: float, odometry: Pose, image: Grey, scan: Floats | None) -> Self:
-        points = None if scan is None else scan.astype(POINT.base).tobytes()
+        points = None if scan is None else scan.astype(COORDINATE).tobytes()
         x, y, heading = map(float, odometry)
         return cls(
             float(time), Pose(x, y, heading), cv2.imencode(".png", image)[1].tobytes(), points
         )
 
     def observation(self) -> Observation:
-        scan = None if self.scan is None else np.frombuffer(self.scan, POINT).astype(float)
+        scan = (
+            None
+            if self.scan is None
+            else np.frombuffer(self.scan, COORDINATE).reshape(-1, 2).copy()
+        )
         return Observation(self.time, self.odometry, decode(self.png), scan)
 
 
@@ -56,8 +60,8 @@ def read_run(path: Path, reporter: Reporter) -> Iterator[Observation]:
     end = _end_time(path)
     frames = 0
     try:
-        for time, record in read_log(path, [Sighting]):
-            assert isinstance(record, Sighting)
+        for time, record in read_log(path, [RecordedFrame]):
+            assert isinstance(record, RecordedFrame)
             reporter.advance(time / (end or math.inf))
             yield record.observation()
             frames += 1

@@ -131,6 +131,7 @@ def test_ctrl_c_keeps_what_was_mapped(launch, tmp_path):
         (["typo.toml", "--out", "new"], "nothing to map"),
         (["drive.log", "--out", "."], "not empty"),
         (["drive.log", "--settings", "typo.toml"], "`mirrored`"),
+        (["drive.log", "--settings", "blind.toml"], "nothing to map"),
         (["drive.log", "--field-of-view", "400"], "field_of_view"),
         (["drive.log", "--from", "typo.toml"], "typo.toml"),
         (["drive.log", "--from", "map.npz", "--mirrored"], "its own settings"),
@@ -138,9 +139,10 @@ def test_ctrl_c_keeps_what_was_mapped(launch, tmp_path):
 )
 def test_a_mistake_gets_one_message_and_writes_nothing(command, arguments, cause):
     Path("typo.toml").write_text("mirored = true\n")
+    Path("blind.toml").write_text("scan_matching = false\n")
     problem, out, _ = command(*arguments)
     assert cause in problem
-    assert (out, names(".")) == ("", {"drive.log", "typo.toml"})
+    assert (out, names(".")) == ("", {"drive.log", "typo.toml", "blind.toml"})
 
 
 def test_the_manuals_example_runs(command, capfd):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from lingodroids.geometry import Pose
-from lingodroids.mapping.recordings.runs import Sighting
+from lingodroids.mapping.recordings.runs import RecordedFrame
 from lingodroids.runlog import RunLog
 
 IMAGE = np.random.default_rng(0).integers(0, 256, (32, 180), np.uint8)
@@ -13,7 +13,9 @@ def write_log(folder, scans=SCANS):
     folder.mkdir()
     with RunLog(folder / "log.mcap") as log:
         for time, scan in enumerate(scans):
-            log.write(time + 0.1, [Sighting.of(time, Pose(np.float64(time), 2, 3), IMAGE, scan)])
+            log.write(
+                time + 0.1, [RecordedFrame.of(time, Pose(np.float64(time), 2, 3), IMAGE, scan)]
+            )
     return folder / "log.mcap"
 
 
