@@ -26,11 +26,11 @@ def draw_map(path: Path, slam: RatSlam, grid: Grid | None, title: str, unit: str
     links = places[slam.map.links.ends]
     axes.add_collection(LineCollection(list(links), colors="0.6", linewidths=0.5, label="links"))
     experiences = places[slam.map.live]
-    axes.plot(*experiences.T, ".", color="0.35", ms=3, label=f"{len(experiences):,} experiences")
+    axes.plot(*experiences.T, ".", color="0.35", ms=3, label=f"experiences ({len(experiences):,})")
     way = np.array([pose.point for _, pose in slam.trajectory()])
-    axes.plot(*way.T, color=BLUE, lw=0.9, label=f"path of {len(way):,} frames")
+    axes.plot(*way.T, color=BLUE, lw=0.9, label=f"frames ({len(way):,})")
     revisits = way[list(slam.revisits)]
-    axes.plot(*revisits.T, ".", color=ORANGE, ms=4, label=f"{len(revisits):,} revisits")
+    axes.plot(*revisits.T, ".", color=ORANGE, ms=4, label=f"revisits ({len(revisits):,})")
     axes.plot(*way[0], "o", color=GREEN, mec="white", ms=9, label="start")
     axes.plot(*way[-1], "s", color=RED, mec="white", ms=8, label="end")
 

@@ -80,19 +80,25 @@ def map_recording(
             topics=Topics(image_topic, scan_topic, odometry_topic),
             reporter=display,
         )
-        first = next(frames)  # before the folder, so that a useless input leaves none
-        maker = MapMaker(slam, first)
+        maker = MapMaker(slam, frame := next(frames))
+        while frame.is_blank:  # before the folder is made, so that a useless input leaves none
+            if (following := next(frames, None)) is None:
+                raise UserError(
+                    f"{input} has only blank images or scans with no returns, so there is "
+                    "nothing to map. Check the sensor, and record it again."
+                )
+            maker.add(frame := following)
         with stop_request() as stop:
             folder = create_run_folder(out)
-            display.note(f"Mapping with {maker.senses}. {_motion(first)}\nWriting to {folder}")
+            display.note(f"Mapping with {maker.senses}. {_motion(frame)}\nWriting to {folder}")
             problem = _map_rest(maker, frames, stop, display)
             maker.write(folder, input.absolute().name)
         if maker.odometry_is_stuck and slam.frames > 1:
             display.note("The odometry never moves. If the robot did, add --no-odometry.")
-    counts = f"{len(slam.map.live)} experiences, {len(slam.revisits)} revisits"
-    print(f"{slam.frames} frames, {counts}\nMap: {folder / 'map.png'}")
+    counts = f"Experiences: {len(slam.map.live)}. Revisits: {len(slam.revisits)}."
+    print(f"Frames: {slam.frames}. {counts}\nMap: {folder / 'map.png'}")
     if problem:
-        sys.exit(f"{problem} {folder} holds the map of the first {slam.frames} frames.")
+        sys.exit(f"{problem} {folder} holds the map up to frame {slam.frames - 1}.")
 
 
 def _mapper(saved: Path | None, file: Path | None, flags: dict[str, Any]) -> RatSlam:

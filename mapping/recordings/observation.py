@@ -21,6 +21,11 @@ class Observation(NamedTuple):
     image: Grey | None = None
     scan: Floats | None = None  # valid returns, as points in the robot's frame
 
+    @property
+    def is_blank(self) -> bool:
+        plain = self.image is None or self.image.min() == self.image.max()
+        return bool(plain and (self.scan is None or not len(self.scan)))
+
 
 class Reporter:
     """Hears how the reading goes. This one shows nothing."""

@@ -1,8 +1,10 @@
+import itertools
 import math
 import os
 import re
 import signal
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import cv2
@@ -10,7 +12,7 @@ import numpy as np
 import pytest
 
 from lingodroids.mapping.storage import load_map
-from lingodroids.tools import cli
+from lingodroids.tools import cli, sim_command
 
 FILES = {"trajectory.tum", "revisits.csv", "map.png", "map.npz"}
 LASER_FILES = FILES | {"map.yaml", "map.pgm"}
@@ -64,8 +66,8 @@ def test_a_laser_log_leaves_every_file_in_a_dated_folder(command):
     assert stamps(folder) == STAMPS
     header, *rows = (folder / "revisits.csv").read_text().splitlines()
     assert header == "frame,earlier_frame"
-    assert f"{FRAMES} frames" in out
-    assert f"{len(rows)} revisits" in out
+    assert f"Frames: {FRAMES}." in out
+    assert f"Revisits: {len(rows)}." in out
     assert "laser" in err
     assert "100% read" in err
     assert cv2.imread(folder / "map.png").std() > 10
@@ -97,12 +99,43 @@ def test_images_alone_use_visual_odometry_and_the_chosen_settings(command, share
     assert (settings.field_of_view_deg, settings.mirrored) == (70, True)
 
 
+def test_recording_leaves_a_run_unchanged_and_gives_the_robots_own_map(command, monkeypatch):
+    def briefly():
+        ticks = itertools.count()
+        return nullcontext(lambda _: next(ticks) < 200)
+
+    monkeypatch.setattr(sim_command, "watching", briefly)
+    for name in ("plain", "recorded"):
+        with pytest.raises(SystemExit, match="Stopped early"):
+            sim_command.sim(record=name == "recorded", out=Path(name))
+    for file in ("truth/alpha.tum", "beta/trajectory.tum", "host/log.mcap"):
+        assert Path("plain", file).read_bytes() == Path("recorded", file).read_bytes()
+    assert "--record" in command("plain/alpha")[0]
+    assert not command("recorded/alpha", "--settings", "recorded/settings.toml", "--out", "m")[0]
+    assert names("m") == LASER_FILES
+    onboard, offline = (load_map(Path(at, "map.npz")).map.poses for at in ("recorded/alpha", "m"))
+    assert len(onboard) > 3
+    assert offline == pytest.approx(onboard, abs=0.05)
+
+
 @pytest.mark.parametrize("whole", [1, 20])
 def test_a_cut_log_keeps_what_was_mapped(command, whole):
     Path("drive.log").write_text("".join(LINES[: whole + 1])[:-300])
     problem, _, _ = command("drive.log", "--out", "cut")
     assert f"drive.log, line {whole + 1}: it is cut short" in problem
     assert (names("cut"), stamps("cut")) == (LASER_FILES, STAMPS[:whole])
+
+
+def test_blank_frames_are_mapped_only_if_something_follows(command):
+    misses = f"FLASER 180 {'81.83 ' * 180} 0 -1 0 0 -1 0 {STAMPS[0]} host 0\n"
+    Path("drive.log").write_text(misses * 2)
+    Path("dark").mkdir()
+    cv2.imwrite("dark/1.png", np.zeros((48, 64), np.uint8))
+    assert all("only blank" in command(name)[0] for name in ("drive.log", "dark"))
+    assert names(".") == {"drive.log", "dark"}
+    Path("drive.log").write_text(misses + "".join(LINES[1:]))
+    assert not command("drive.log", "--out", "m")[0]
+    assert stamps("m") == STAMPS
 
 
 def test_odometry_that_never_moves_is_pointed_out(command):
