@@ -15,11 +15,12 @@ app = App(
 )
 # By name, so that a command loads only what it uses.
 app.command("lingodroids.tools.sim_command:sim", name="sim", help="Run the experiment, simulated.")
+app.command("lingodroids.tools.map_command:map_recording", name="map", help="Map a recording.")
 
 
 def main() -> None:
     try:
-        app()
+        app(sys.argv[1:])
     except UserError as error:
         sys.exit(str(error))
     except OSError as error:  # such as a full disk
