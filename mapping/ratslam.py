@@ -22,10 +22,12 @@ __all__ = ["MappingSettings", "RatSlam"]
 RECENT_M = 3.0  # a place made within this much driving is not yet a place to come back to
 SURPRISE, SURPRISE_ANGLE = 0.25, math.radians(5)  # a correction that cannot wait
 PLAUSIBLE = 4.0  # standard deviations
-LEAST_DRIFT = Estimate.within(Pose(), 0.1, math.radians(2)).covariance
+LEAST_DRIFT = Estimate.within(Pose(), 0.25, math.radians(3)).covariance
+CAMERA_SLACK = Estimate.within(Pose(), 0.1, math.radians(2)).covariance
 MERGE_RADIUS, MERGE_ANGLE = 0.25, 0.2
 LINKS_PER_RELAXATION = 60
 MIN_SPEED = 0.1
+NEW = -1
 
 
 class RatSlam:
@@ -36,10 +38,10 @@ class RatSlam:
         self.map = ExperienceMap()
         self.anchor = self.map.add(Pose(), 0.0)
         self.perception: Perception | None = None
-        self.revisits: dict[int, int] = {}  # by frame, the earlier frame of the same place
         self._first_frames: dict[int, int] = {}  # by experience
         self._recent: dict[int, float] = {}  # experiences, and the distance driven when made
         self._track = array("d")  # for each frame: the time, the anchor and the offset
+        self._earlier = array("q")  # for each frame: an earlier one of the same place, or NEW
         self._key_offset = EXACTLY_HERE  # at the last key frame
         self._doubtful = False  # whether the senses lost track since the anchor was taken
         self._time = self._driven = self._recognised_at = 0.0
@@ -61,6 +63,11 @@ class RatSlam:
     @property
     def frames(self) -> int:
         return len(self._track) // 5
+
+    @property
+    def revisits(self) -> dict[int, int]:
+        """Each frame that it accepts as a place seen before, and the earlier frame."""
+        return {frame: earlier for frame, earlier in enumerate(self._earlier) if earlier != NEW}
 
     @property
     def senses(self) -> str:
@@ -89,6 +96,7 @@ class RatSlam:
             )
             shape = (image.shape[0], image.shape[1]) if image is not None and by_camera else None
             self.equip(Outfit(odometry is not None, shape))
+        self._earlier.append(self._earlier[-1] if self._earlier else NEW)
         if self.perception:
             before = self.perception.since
             frame = self.perception.step(time, odometry, image, scan)
@@ -124,6 +132,7 @@ class RatSlam:
             return
         self._key_offset = self._key_offset.then(frame.motion)
         self._doubtful |= frame.doubtful
+        self._earlier[-1] = NEW
         self._driven += frame.motion.pose.length
         self._recent = {k: at for k, at in self._recent.items() if self._driven - at < RECENT_M}
 
@@ -157,9 +166,8 @@ class RatSlam:
     def _recognise(self, perception: Perception, sighting: Sighting) -> None:
         match, believed = sighting.match, self.pose
         for each in [*self._recogniser.witnesses(sighting, believed), sighting]:
-            cell = each.match.cell
-            if cell in self._first_frames and cell not in self._recent:
-                self.revisits[each.frame] = self._first_frames[cell]
+            if each.match.cell not in self._recent:
+                self._earlier[each.frame] = self._first_frames.get(each.match.cell, NEW)
         self._recognised_at = self._driven
         surprised = _is_surprising(believed.to(self._recogniser.pose_at(match)))
         nearer = match.cell != self.anchor and match.offset.pose.length < self.offset.length
@@ -174,7 +182,7 @@ class RatSlam:
         laser = perception.laser
         if laser is perception.eye or laser not in perception.looks:
             return match.offset
-        guess = Estimate(match.offset.pose, match.offset.covariance + LEAST_DRIFT)
+        guess = Estimate(match.offset.pose, match.offset.covariance + CAMERA_SLACK)
         return (laser.check(match.cell, laser.present, guess) or match).offset
 
     def _is_new_ground(self) -> bool:

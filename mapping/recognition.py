@@ -14,7 +14,8 @@ from lingodroids.mapping.senses.sense import View
 
 EXPECTED = 2  # experiences checked where the robot believes that it is
 FACING = 0.6  # radians, within which a forward camera can know a place
-RUMOUR_FRAMES = 6
+RUMOUR_FRAMES = 8
+INHIBITED = 0.5  # a view cell is silenced by one that is twice as sure
 EXPECTED_TURN = math.radians(3)
 
 
@@ -89,7 +90,8 @@ class Recogniser:
                 tried.add(cell)
                 if match := self._eye.check(cell, view, guess):
                     matches.append(match)
-        return matches
+        best = max((match.likeness for match in matches if match.cell not in recent), default=0)
+        return [match for match in matches if match.likeness >= INHIBITED * best]
 
     def _candidates(
         self, view: View, believed: Pose, recent: Collection[int]

@@ -12,7 +12,8 @@ from lingodroids.mapping.senses.sense import Fit, Reading, Trail, View
 
 RINGS, SECTORS = 12, 60
 NEAREST_RING, RING_GROWTH = 0.5, 1.33
-FOLLOWING_OVERLAP, SURE_OVERLAP, PLACE_OVERLAP = 0.25, 0.6, 0.5
+FOLLOWING_OVERLAP, SURE_OVERLAP = 0.25, 0.6
+MIN_GRIP = 0.38
 MAX_SLIDE = 0.1  # metres: a plain corridor fits anywhere along itself, which shows nothing
 JOLT = 0.25, math.radians(15)  # how far off wheels can be, when they slip or are read late
 
@@ -42,19 +43,19 @@ class Laser:
         return scaled
 
     def follow(self, previous: View, view: View, guess: Estimate) -> Estimate | None:
-        motion, overlap = match(previous[0], view[0], guess)
+        motion, overlap, _ = match(previous[0], view[0], guess)
         if overlap < SURE_OVERLAP:
             jolted = guess.covariance + Estimate.within(guess.pose, *JOLT).covariance
-            other, better = match(previous[0], view[0], Estimate(guess.pose, jolted))
+            other, better, _ = match(previous[0], view[0], Estimate(guess.pose, jolted))
             if better > overlap + 0.1:
                 motion, overlap = other, better
         return motion if overlap >= FOLLOWING_OVERLAP else None
 
     def compare(self, memory: View, view: View, guess: Estimate) -> Fit | None:
-        offset, overlap = match(memory[0], view[0], guess)
+        offset, _, grip = match(memory[0], view[0], guess)
         pinned = offset.covariance[:2, :2].trace() <= MAX_SLIDE**2
         near = offset.pose.length <= self.reach
-        return Fit(offset, overlap) if overlap >= PLACE_OVERLAP and pinned and near else None
+        return Fit(offset, grip) if grip >= MIN_GRIP and pinned and near else None
 
 
 @kernel

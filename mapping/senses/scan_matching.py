@@ -5,6 +5,7 @@ zero on clutter.
 """
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 
@@ -24,21 +25,27 @@ POINT_SPREAD = 0.1  # metres: far over the laser's noise, as neighbouring points
 ITERATIONS = 15
 
 
-def match(target: Floats, source: Floats, guess: Estimate) -> tuple[Estimate, float]:
-    """The source's pose in the target's frame, fused with a guess, and the share that then fits."""
+class ScanMatch(NamedTuple):
+    pose: Estimate  # of the source, in the target's frame
+    overlap: float  # the share of the source's points that fit
+    grip: float  # that share among the surfaces that face the way in which it is least
+
+
+def match(target: Floats, source: Floats, guess: Estimate) -> ScanMatch:
+    """The best fit near a guess, fused with that guess."""
     if min(len(target), len(source)) < 10:
-        return guess, 0.0
+        return ScanMatch(guess, 0.0, 0.0)
     nearest, closeness = _index(target)
     prior = invert(carry(guess.covariance, 0.0, 0.0, guess.pose.heading))
     metres = min(3 * math.sqrt(guess.covariance.diagonal()[:2].max()), WIDEST[0])
     radians = min(3 * math.sqrt(guess.covariance[2, 2]), WIDEST[1])
     centre = np.array(guess.pose, float)
     start = _search(closeness, _sample(source, SEARCH_POINTS), centre, metres, radians)
-    pose, information, overlap = _fit(
-        target, nearest, _sample(source, FIT_POINTS), start, centre, prior
-    )
+    source = _sample(source, FIT_POINTS)
+    pose, information, fits = _fit(target, nearest, source, start, centre, prior)
     found = Pose().then(Pose(*pose.tolist()))
-    return Estimate(found, carry(invert(information), 0.0, 0.0, -found.heading)), overlap
+    covariance = carry(invert(information), 0.0, 0.0, -found.heading)
+    return ScanMatch(Estimate(found, covariance), float(fits.mean()), _grip(source, fits))
 
 
 def _sample(cloud: Floats, most: int) -> Floats:
@@ -138,13 +145,13 @@ def _search(
 @kernel
 def _fit(
     target: Floats, nearest: Ints, source: Floats, start: Floats, centre: Floats, prior: Floats
-) -> tuple[Floats, Floats, float]:
-    """Gauss-Newton from a start: the pose, its information, and the share of points that fit."""
+) -> tuple[Floats, Floats, Floats]:
+    """Gauss-Newton from a start: the pose, its information, and 1 for each point that fits."""
     pose, pull = start.copy(), np.empty(3)
     for iteration in range(ITERATIONS):
         cos, sin = math.cos(pose[2]), math.sin(pose[2])
         softness = RESIDUAL * max(3 - iteration, 1)
-        information, fitting = prior.copy(), 0
+        information, fits = prior.copy(), np.zeros(len(source))
         for a in range(3):
             pull[a] = 0
             for b in range(3):
@@ -165,7 +172,7 @@ def _fit(
             if nx == 0 and ny == 0:
                 nx, ny, weight = dx / (gap + 1e-9), dy / (gap + 1e-9), weight / 3
             error = nx * dx + ny * dy
-            fitting += abs(error) < 2 * RESIDUAL
+            fits[point] = abs(error) < 2 * RESIDUAL
             weight /= 1 + (error / softness) ** 2
             slope = (nx, ny, ny * x - nx * y)
             for a in range(3):
@@ -180,4 +187,19 @@ def _fit(
             pose[a], moved = pose[a] + change, moved + abs(change)
         if moved < 1e-3 and iteration >= 2:
             break
-    return pose, information, fitting / len(source)
+    return pose, information, fits
+
+
+@kernel
+def _grip(source: Floats, fits: Floats) -> float:
+    """Slid along a corridor, the walls still fit, but the door jambs and the far end do not."""
+    least = 1.0
+    for step in range(18):
+        cos, sin = math.cos(step * math.pi / 18), math.sin(step * math.pi / 18)
+        fitting, facing = 0.0, 1e-6
+        for point in range(len(source)):
+            nx, ny = source[point, 2], source[point, 3]
+            weight = (nx * cos + ny * sin) ** 2 if nx or ny else 0.5
+            fitting, facing = fitting + weight * fits[point], facing + weight
+        least = min(least, fitting / facing)
+    return least
