@@ -22,8 +22,9 @@ SIGHT_CLEARANCE = 0.1
 NOTE_EVERY_M = 0.3
 TURN_COST_S = 2.0  # for each radian, so that it keeps going the way it faces
 
-_ANGLES = np.linspace(0, math.tau, 20, endpoint=False)[:, None]
-_SIGHT_LINES = np.linspace(0.3, LEAD_M, 12)[:, None] * np.dstack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_ANGLES, _ALONG = np.linspace(0, math.tau, 20, endpoint=False), np.linspace(0.3, LEAD_M, 12)
+_DIRECTIONS = np.column_stack([np.cos(_ANGLES), np.sin(_ANGLES)])
+_SIGHT_LINES = _ALONG[:, None] * _DIRECTIONS[:, None]
 
 
 class Explorer:
@@ -60,8 +61,10 @@ class Explorer:
         clearance = self._navigator.surroundings.clearance_at(
             self._navigator.odometry.carry(_SIGHT_LINES)
         )
-        open_ends = (clearance.min(axis=1) > SIGHT_CLEARANCE) & (clearance[:, -1] > LEAD_CLEARANCE)
-        ends = self._slam.offset.carry(_SIGHT_LINES[open_ends, -1])
+        in_sight = np.minimum.accumulate(clearance, axis=1) > SIGHT_CLEARANCE
+        # The farthest open point of each line: sonar sees only a little way into a corridor.
+        reach = np.where(in_sight & (clearance > LEAD_CLEARANCE), _ALONG, 0).max(axis=1)
+        ends = self._slam.offset.carry((reach[:, None] * _DIRECTIONS)[reach > COVERED_M])
         self._leads += [Place(self._slam.anchor, x, y) for x, y in ends.tolist()]
 
     def _best_lead(self) -> Place | None:
