@@ -12,6 +12,7 @@ from lingodroids.mapping.templates import Templates
 
 TRAIL = 8  # key frames
 SHORTLIST = 3
+CROWD, DISTINCT = 8, 1.5  # a view stands out if it is this many times as alike as the eighth
 RIVALRY = 0.8  # of the best template's correlation, for another to be worth a check
 
 
@@ -60,11 +61,14 @@ class LocalViews:
 
     def recall(self, view: View, ignored: Collection[int]) -> list[tuple[int, Estimate]]:
         """The cells that look most like a view, best first, each with a guess at the offset."""
-        ranked = self._templates.search(self.sense.template(view), SHORTLIST + len(ignored))
-        ranked = [each for each in ranked if each[0] not in ignored]
+        ranked = self._templates.search(self.sense.template(view), CROWD + len(ignored))
+        ranked = [each for each in ranked if each[0] not in ignored][:CROWD]
+        shortlist = ranked[:SHORTLIST]
+        if not self.sense.reach:  # with no check to pass, only a view that stands out is evidence
+            shortlist = [each for each in ranked[:1] if each[1] >= DISTINCT * ranked[-1][1]]
         spreads = self.sense.reach / 4, max(self.sense.column, math.radians(3))
         return [
             (cell, Estimate.within(Pose(0, 0, shift * self.sense.column), *spreads))
-            for cell, score, shift in ranked[: SHORTLIST if self.sense.reach else 1]
+            for cell, score, shift in shortlist
             if score >= RIVALRY * ranked[0][1] > 0
         ]

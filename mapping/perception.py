@@ -78,7 +78,7 @@ class Perception:
         guess = self.odometer.expect(counted) if counted else self._coast(time)
         if self.looks:
             motion = self._follow(tracker, views[tracker], guess, counted)
-            if not counted and motion and not self._is_far_enough(motion.pose):
+            if not counted and motion and self._has_stayed(tracker, views[tracker], motion):
                 self.since = motion.pose
                 return None
             if motion and tracker is not self.eye:
@@ -105,6 +105,12 @@ class Perception:
         return (
             before is not None and now is not None and cv2.absdiff(before, now).mean() < UNCHANGED
         )
+
+    def _has_stayed(self, tracker: LocalViews, view: View, motion: Estimate) -> bool:
+        """Look-alike views also suggest no motion, so this takes the check of a known place."""
+        if self._is_far_enough(motion.pose):
+            return False
+        return tracker.sense.compare(tracker.present, view, motion) is not None
 
     def _is_far_enough(self, motion: Pose) -> bool:
         return motion.length >= self._settings.key_frame_m or abs(motion.heading) >= KEY_FRAME_TURN

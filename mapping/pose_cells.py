@@ -17,6 +17,7 @@ RADIUS, ANGLE = 0.6, math.radians(20)  # of a packet
 EXCITATION = 0.1  # the share of a cell's activity that goes to each neighbour on an axis
 INHIBITION = 0.004  # taken from every cell, when all of them sum to 1
 VIEW_ENERGY = 0.8  # for each metre driven: turning on the spot shows nothing new
+STRIDE = 0.2  # metres: however far the robot has come, one view is only one witness
 OWN_ENERGY = 0.1  # from the view being learned, which is bound to the present cells
 
 
@@ -46,7 +47,7 @@ class PoseCells:
                     [believed, *seen] / self._sizes,
                 ]
             ),
-            np.concatenate([self.activity, min(motion.length, CELL) * np.array(shares)]),
+            np.concatenate([self.activity, min(motion.length, STRIDE) * np.array(shares)]),
         )
         for axis in range(3):
             cells, activity = _deposit(self._grid, *_excite(cells, activity, axis))

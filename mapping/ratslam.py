@@ -1,7 +1,6 @@
 """RatSLAM (Milford and Wyeth 2010): local views, pose cells and the experience map in one step."""
 
 import math
-from array import array
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from lingodroids.mapping.pose_cells import PoseCells
 from lingodroids.mapping.recognition import Recogniser, Sighting
 from lingodroids.mapping.senses.contrast import Image
 from lingodroids.mapping.settings import MappingSettings
+from lingodroids.mapping.trace import Trace
 
 __all__ = ["MappingSettings", "RatSlam"]
 
@@ -27,7 +27,6 @@ CAMERA_SLACK = Estimate.within(Pose(), 0.1, math.radians(2)).covariance
 MERGE_RADIUS, MERGE_ANGLE = 0.25, 0.2
 LINKS_PER_RELAXATION = 60
 MIN_SPEED = 0.1
-NEW = -1
 
 
 class RatSlam:
@@ -38,10 +37,8 @@ class RatSlam:
         self.map = ExperienceMap()
         self.anchor = self.map.add(Pose(), 0.0)
         self.perception: Perception | None = None
-        self._first_frames: dict[int, int] = {}  # by experience
+        self._trace = Trace(self.map)
         self._recent: dict[int, float] = {}  # experiences, and the distance driven when made
-        self._track = array("d")  # for each frame: the time, the anchor and the offset
-        self._earlier = array("q")  # for each frame: an earlier one of the same place, or NEW
         self._key_offset = EXACTLY_HERE  # at the last key frame
         self._doubtful = False  # whether the senses lost track since the anchor was taken
         self._time = self._driven = self._recognised_at = 0.0
@@ -62,12 +59,12 @@ class RatSlam:
 
     @property
     def frames(self) -> int:
-        return len(self._track) // 5
+        return len(self._trace)
 
     @property
     def revisits(self) -> dict[int, int]:
         """Each frame that it accepts as a place seen before, and the earlier frame."""
-        return {frame: earlier for frame, earlier in enumerate(self._earlier) if earlier != NEW}
+        return self._trace.revisits(bool(self.perception and self.perception.eye.sense.calibrates))
 
     @property
     def senses(self) -> str:
@@ -77,8 +74,7 @@ class RatSlam:
 
     def trajectory(self) -> list[tuple[float, Pose]]:
         """Where the robot was at each frame, by today's map."""
-        rows = np.array(self._track).reshape(-1, 5).tolist()
-        return [(time, self.map.pose(int(at)).then(Pose(*offset))) for time, at, *offset in rows]
+        return self._trace.trajectory()
 
     def update(
         self,
@@ -96,7 +92,7 @@ class RatSlam:
             )
             shape = (image.shape[0], image.shape[1]) if image is not None and by_camera else None
             self.equip(Outfit(odometry is not None, shape))
-        self._earlier.append(self._earlier[-1] if self._earlier else NEW)
+        self._trace.begin_frame()
         if self.perception:
             before = self.perception.since
             frame = self.perception.step(time, odometry, image, scan)
@@ -106,7 +102,7 @@ class RatSlam:
             self._time = time
             if frame:
                 self._key_frame(self.perception, frame)
-        self._track.extend((time, self.anchor, *self.offset))
+        self._trace.end_frame(time, self.anchor, self.offset)
         return self.pose
 
     def finish(self) -> None:
@@ -132,7 +128,7 @@ class RatSlam:
             return
         self._key_offset = self._key_offset.then(frame.motion)
         self._doubtful |= frame.doubtful
-        self._earlier[-1] = NEW
+        self._trace.recognise(self.frames, None)
         self._driven += frame.motion.pose.length
         self._recent = {k: at for k, at in self._recent.items() if self._driven - at < RECENT_M}
 
@@ -167,7 +163,7 @@ class RatSlam:
         match, believed = sighting.match, self.pose
         for each in [*self._recogniser.witnesses(sighting, believed), sighting]:
             if each.match.cell not in self._recent:
-                self._earlier[each.frame] = self._first_frames.get(each.match.cell, NEW)
+                self._trace.recognise(each.frame, each.match.cell)
         self._recognised_at = self._driven
         surprised = _is_surprising(believed.to(self._recogniser.pose_at(match)))
         nearer = match.cell != self.anchor and match.offset.pose.length < self.offset.length
@@ -196,7 +192,8 @@ class RatSlam:
     def _learn(self, perception: Perception) -> None:
         for each in perception.looks:
             each.learn(self.anchor, each.present)
-        self._first_frames[self.anchor], self._recent[self.anchor] = self.frames, self._driven
+        self._trace.learn(self.anchor)
+        self._recent[self.anchor] = self._driven
 
     def _take_anchor(self, experience: int, offset: Estimate) -> None:
         step = self._key_offset.then(offset.inverse())

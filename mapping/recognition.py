@@ -50,7 +50,7 @@ class Recogniser:
             expected = agree(pose, believed)
             if self._pose_cells.share_cells(packet, pose) and (expected or moved):
                 accepted.append(sighting)
-            elif not expected and sighting.match.cell not in recent:
+            if not expected and sighting.match.cell not in recent:
                 rumours.append(sighting)
         self._rumours.appendleft(rumours)
         return accepted
@@ -62,7 +62,7 @@ class Recogniser:
             sighting
             for sightings in self._rumours
             for sighting in sorted(sightings, key=lambda each: each.match.likeness)
-            if agree(sighting.shift.then(believed), pose)
+            if agree(sighting.shift.then(believed), pose, packets=2)
         ]
 
     def settle(self, pose: Pose) -> None:

@@ -10,14 +10,14 @@ from lingodroids.mapping.estimate import Estimate
 from lingodroids.mapping.senses.contrast import contrast
 from lingodroids.mapping.senses.sense import Fit, Reading, Trail, View
 
-MIN_LIKENESS = 0.5
+SAME_PLACE, NEXT_FRAME = 0.5, 0.2  # the least likeness
 STRIDE = 0.5  # metres to a picture that has changed this much:
 CHANGED = 0.2
 
 
 class Glance:
     name = "a camera, by whole pictures"
-    reach = 0.0  # with no check to pass, only the best match of all is evidence
+    reach = 0.0
     calibrates = False
 
     def __init__(
@@ -44,13 +44,13 @@ class Glance:
         if self._has_wheels:
             return guess
         turn, likeness = self._best_turn(previous, view)
-        step = Pose(STRIDE * min((1 - likeness) / CHANGED, 1), 0, turn * (likeness > MIN_LIKENESS))
-        return Estimate.within(step, STRIDE, 0.2)
+        step = Pose(STRIDE * min((1 - likeness) / CHANGED, 1), 0, turn * (likeness > SAME_PLACE))
+        return Estimate.within(step, STRIDE, 0.2) if likeness >= NEXT_FRAME else None
 
     def compare(self, memory: View, view: View, guess: Estimate) -> Fit | None:
         turn, likeness = self._best_turn(memory, view)
         offset = Estimate.within(Pose(0, 0, turn), STRIDE, 0.2)
-        return Fit(offset, likeness) if likeness >= MIN_LIKENESS else None
+        return Fit(offset, likeness) if likeness >= SAME_PLACE else None
 
     def _best_turn(self, memory: View, view: View) -> tuple[float, float]:
         before, now = scipy.fft.rfft([memory[0], view[0]])
