@@ -11,9 +11,9 @@ from typing import NamedTuple
 from lingodroids.dtmf.arrival import Arrival
 
 SPEED_OF_SOUND = 343.0  # in air at 20 °C
-# A direct path's level over what 1/r predicts. The floor's echo moves it a few dB either way, and
+# From the level that 1/r predicts. The floor's echo moves a direct path a few dB either way, and
 # the lightest door takes 20 dB.
-DIRECT_LEVELS = (0.4, 2.5)
+DIRECT_WITHIN_DB = 8.0
 
 
 class Observation(NamedTuple):
@@ -23,14 +23,19 @@ class Observation(NamedTuple):
     other: Arrival
 
 
-def direct_distance(one: Observation, two: Observation, spacing_m: float) -> float | None:
-    """The distance between two robots, or None unless the sound went straight between them.
+class Path(NamedTuple):
+    """The first path between two robots, beside that from a robot to its own microphone."""
 
-    `spacing_m` is from a robot's speaker to its own microphone.
-    """
+    extra_m: float
+    gain_db: float
+
+    def excess_db(self, distance_m: float, spacing_m: float) -> float:
+        """How much louder it is than a straight, open path of this length."""
+        return self.gain_db + 20 * math.log10(max(distance_m, 1e-6) / spacing_m)
+
+
+def path_between(one: Observation, two: Observation) -> Path:
     there_and_back = one.other.time - one.own.time + two.other.time - two.own.time
-    distance = SPEED_OF_SOUND * there_and_back / 2 + spacing_m
     # Each speaker's and each microphone's gain is once above the line and once below it.
-    level = math.sqrt(one.other.level * two.other.level / (one.own.level * two.own.level))
-    weakest, strongest = DIRECT_LEVELS
-    return distance if weakest <= level * distance / spacing_m <= strongest else None
+    gains = one.other.level * two.other.level / (one.own.level * two.own.level)
+    return Path(SPEED_OF_SOUND * there_and_back / 2, 10 * math.log10(gains))

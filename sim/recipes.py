@@ -22,7 +22,12 @@ RECIPES: dict[Recipe, dict[str, Any]] = {
             "reach_m": 1.5,
             "goodwill_m": 0.0,
         },
-        "robot": {"mapping": {"scan_matching": False, "learn_odometry": False}},
+        "robot": {
+            "mapping": {"scan_matching": False, "learn_odometry": False},
+            "hearing": {"decide_by": "loudness"},
+        },
+        # The paper's speakers and microphones were tuned to its range, as `calibrate` would do.
+        "simulation": {"sound": {"gain_error_db": 0.0}},
     },
 }
 

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from lingodroids.dtmf.tones import MAX_ROBOTS, RATE, beep_digits, encode
+from lingodroids.dtmf.tones import RATE, encode
 
 
 @pytest.mark.parametrize(
@@ -11,8 +11,3 @@ def test_a_digit_is_its_two_telephone_tones(digit, low, high):
     spectrum = abs(np.fft.rfft(encode(digit), RATE))
     peaks = spectrum[:1100].argmax(), 1100 + spectrum[1100:].argmax()
     assert peaks == pytest.approx((low, high), abs=2)
-
-
-def test_no_two_robots_or_exchanges_share_a_beep():
-    beeps = {beep_digits(robot, n) for robot in range(MAX_ROBOTS) for n in range(41_472)}
-    assert len(beeps) == MAX_ROBOTS * 41_472

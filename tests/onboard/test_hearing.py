@@ -1,18 +1,18 @@
 import itertools
 import math
 from collections import Counter
+from unittest.mock import ANY
 
-import msgspec
 import numpy as np
 import pytest
+from hearing_rooms import TICK, Robots
 
 from lingodroids.core import Envelope, Output
-from lingodroids.dtmf.tones import beep_digits, encode
+from lingodroids.dtmf.beeps import beep
 from lingodroids.errors import UserError
-from lingodroids.onboard.hearing import MESSAGES, Hearing, HearingSettings, RangeCall, Verdict
+from lingodroids.onboard.hearing import Hearing, HearingSettings, RangeCall, Verdict
 from lingodroids.sim.acoustics import Air, SoundSettings
 
-TICK = 0.1
 WIDTH, DEPTH = 9.0, 8.5
 # A partition runs along x = 4, with a doorway from y = 4 to 4.9.
 PARTITION, DOORWAY = 4.0, (4.0, 4.9)
@@ -51,64 +51,20 @@ def places(rng, nearest, farthest, walled):
             return a, b
 
 
-class Office:
-    """Robots that hear through the simulated air, and talk over an ordered link."""
+class Office(Robots):
+    """Robots in the simulator's air."""
 
-    def __init__(self, seed=0, names="ab", **sound):
-        self.air = Air(SoundSettings(**sound), names, seed, obstruction, room)
-        self.robots = {name: Hearing(name, names, HearingSettings()) for name in names}
-        self.positions = {"a": (6.0, 4.0), "b": (7.0, 4.0), "c": (6.0, 4.6)}
+    def __init__(self, seed=0, names="ab", **settings):
+        self.positions = {"a": (6.0, 4.0), "b": (7.0, 4.0), "c": (6.0, 4.6), "d": (7.0, 4.6)}
         self.velocities = dict.fromkeys(names, (0.0, 0.0))
-        self.verdicts = {name: [] for name in names}
-        self.delay = lambda: 1  # in ticks
-        self.microphone = lambda name, audio: audio
-        self.speaker = lambda name, beep: beep
-        self.mail = {pair: [] for pair in itertools.permutations(names, 2)}
-        self.ids = itertools.count(1)
-        self.ticks = 0
-        self.tick()
+        super().__init__(Air(SoundSettings(), names, seed, obstruction, room), names, **settings)
 
-    @property
-    def now(self):
-        return self.ticks * TICK
-
-    def post(self, sender, out):
-        for peer, message, _ in out.mail:
-            assert isinstance(message, MESSAGES)
-            wire = msgspec.msgpack.decode(msgspec.msgpack.encode(message), type=type(message))
-            self.mail[sender, peer].append((self.ticks + self.delay(), Envelope(sender, wire)))
-
-    def call(self, caller, partner):
-        out = Output()
-        self.robots[caller].call(self.now, partner, next(self.ids), out)
-        self.post(caller, out)
-
-    def tick(self):
-        self.ticks += 1
+    def listen(self):
         for name, (vx, vy) in self.velocities.items():
             x, y = self.positions[name]
             self.positions[name] = x + vx * TICK, y + vy * TICK
         speeds = {name: math.hypot(*velocity) for name, velocity in self.velocities.items()}
-        for name, audio in self.air.listen(self.now, self.positions, speeds).items():
-            inbox, out = [], Output()
-            for (_, peer), queue in self.mail.items():
-                while peer == name and queue and queue[0][0] <= self.ticks:
-                    inbox.append(queue.pop(0)[1])
-            audio = self.microphone(name, audio)
-            beep, verdicts = self.robots[name].step(self.now, audio, inbox, out)
-            if beep is not None:
-                self.air.play(name, self.now, self.speaker(name, beep))
-            self.verdicts[name] += verdicts
-            self.post(name, out)
-
-    def settle(self):
-        while any(robot.busy for robot in self.robots.values()) or any(self.mail.values()):
-            self.tick()
-
-    def exchange(self):
-        self.call("a", "b")
-        self.settle()
-        return self.verdicts["a"][-1], self.verdicts["b"][-1]
+        return self.air.listen(self.now, self.positions, speeds)
 
 
 def survey(count, nearest, farthest, walled=False, speed=0.0):
@@ -150,8 +106,8 @@ def test_both_robots_have_a_verdict_within_a_second_and_a_half():
     start = office.now
     caller, answerer = office.exchange()
     assert office.now - start <= 1.5
-    assert caller == Verdict(1, "b", pytest.approx(1.0, abs=0.1), True)
-    assert answerer == Verdict(1, "a", pytest.approx(caller.distance_m), True)
+    assert caller == Verdict(1, "b", pytest.approx(1.0, abs=0.1), True, ANY)
+    assert answerer == Verdict(1, "a", pytest.approx(caller.distance_m), True, ANY)
 
 
 def test_each_robot_judges_by_its_own_range():
@@ -174,11 +130,61 @@ def test_lost_samples_never_bring_a_robot_nearer():
 
 @pytest.mark.parametrize("robot, age", [(0, 0), (2, 0), (1, 1)], ids=["own", "third", "old"])
 def test_another_beep_from_the_partners_place_is_not_the_partner(robot, age):
-    office = Office()
+    office = Office(attempts=1)
     for exchange in range(1, 100):
-        wrong = encode(beep_digits(robot, exchange - age))
-        office.speaker = lambda name, beep, wrong=wrong: wrong if name == "b" else beep
+        wrong = beep(robot, exchange - age)
+        office.speaker = lambda name, sound, wrong=wrong: wrong if name == "b" else sound
         assert not any(verdict.heard for verdict in office.exchange())
+
+
+def test_a_beep_drowned_by_a_third_robots_is_tried_again():
+    heard = Counter()
+    for seed, attempts in itertools.product(range(20), (1, 3)):
+        office = Office(seed, "abc", attempts=attempts)
+        office.positions["c"] = (6.0, 4.3)
+        office.call("a", "b")
+        office.tick()
+        office.air.play("c", office.now, 2 * beep(2, seed))
+        office.settle()
+        heard[attempts] += all(office.verdicts[name][0].heard for name in "ab")
+    assert heard[1] <= 5 and heard[3] >= 19
+
+
+def test_two_pairs_that_beep_at_once_are_nearly_always_both_heard():
+    verdicts = []
+    for seed in range(20):
+        office = Office(seed, "abcd")
+        office.call("a", "b")
+        office.call("c", "d")
+        office.settle()
+        verdicts += [verdict for [verdict] in office.verdicts.values()]
+    distances = [verdict.distance_m for verdict in verdicts if verdict.distance_m]
+    assert len(distances) >= 0.9 * len(verdicts)
+    assert distances == pytest.approx([1.0] * len(distances), abs=0.15)
+
+
+def test_endless_collisions_end_in_one_verdict_after_the_last_attempt():
+    office = Office()
+    office.speaker = lambda name, sound: beep(2, office.ticks) if name == "b" else sound
+    assert [verdict.heard for verdict in office.exchange()] == [False, False]
+    assert len(office.beeps) == 2 * HearingSettings().attempts
+    assert [len(verdicts) for verdicts in office.verdicts.values()] == [1, 1]
+
+
+@pytest.mark.parametrize("place", [(8.5, 8.0), (3.0, 1.0)], ids=["far", "walled"])
+def test_a_partner_out_of_earshot_is_no_collision(place):
+    office = Office()
+    office.positions["b"] = place
+    for _ in range(50):
+        assert not any(verdict.heard for verdict in office.exchange())
+        assert len(office.beeps) == 2
+
+
+def test_by_loudness_each_robot_trusts_its_own_microphone():
+    office = Office(decide_by="loudness")
+    gains = {"a": 2.0, "b": 0.25}
+    office.microphone = lambda name, audio: audio._replace(samples=audio.samples * gains[name])
+    assert [verdict.heard for verdict in office.exchange()] == [True, False]
 
 
 def test_a_dead_microphone_times_out():
