@@ -61,7 +61,9 @@ def sussex():
     for run, name in enumerate(["teach", "repeat1", "repeat2"]):
         (when, *track), times = route[f"{name}_track"].T, route[f"{name}_t"]
         tracked = (times >= when[0]) & (times <= when[-1])
-        images += [cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) for rgb in route[f"{name}_images"][tracked]]
+        images += [
+            cv2.cvtColor(rgb, cv2.COLOR_RGB2GRAY) for rgb in route[f"{name}_images"][tracked]
+        ]
         truth += zip(*(np.interp(times[tracked], when, axis) for axis in track), strict=True)
         runs += [run] * tracked.sum()
     truth, runs, (now, then) = np.array(truth), np.array(runs), revisits_in(images).T

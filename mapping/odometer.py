@@ -11,7 +11,7 @@ from lingodroids.mapping.estimate import Estimate, invert
 FIRST_SCATTER = np.array([0.07, 0.07, math.radians(5)])
 LEAST_SCATTER = np.array([0.02, 0.015, math.radians(0.5)])
 MEMORY = 200  # steps
-TRUST_IN_WHEELS = 0.5  # square metres or radians of evidence that there is no bias
+INERTIA = 0.5  # square metres or radians of evidence that the bias is what it was
 OUTLIER = 3.0  # standard deviations
 
 
@@ -48,8 +48,8 @@ class Odometer:
         step, keep = _along_chord(counted), 1 - 1 / MEMORY
         self._counted = keep * self._counted + weight * np.outer(step, step)
         self._seen = keep * self._seen + weight * np.outer(_along_chord(seen.pose), step)
-        prior = TRUST_IN_WHEELS * np.eye(3)
-        self.bias = (self._seen + prior) @ invert(self._counted + prior)
+        prior = INERTIA * np.eye(3)
+        self.bias = (self._seen + self.bias @ prior) @ invert(self._counted + prior)
 
         self._steps += 1
         errors = np.square(expected.pose.to(seen.pose)) + seen.covariance.diagonal()

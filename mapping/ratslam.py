@@ -40,6 +40,7 @@ class RatSlam:
         self._trace = Trace(self.map)
         self._recent: dict[int, float] = {}  # experiences, and the distance driven when made
         self._key_offset = EXACTLY_HERE  # at the last key frame
+        self._origin: Pose | None = None  # the first odometry
         self._doubtful = False  # whether the senses lost track since the anchor was taken
         self._time = self._driven = self._recognised_at = 0.0
         self._leg_m = self._leg_s = 0.0  # driven since the anchor was taken
@@ -86,6 +87,9 @@ class RatSlam:
         """Take one frame. A scan is its points in the robot's frame, in beam order."""
         _check_frame(time, odometry, image, scan)
         scan = scan if self.settings.scan_matching else None
+        if not self.perception and odometry:  # a camera or a laser takes seconds to start
+            self._origin = self._origin or odometry
+            self._key_offset = EXACTLY_HERE._replace(pose=self._origin.to(odometry))
         if not self.perception and (image is not None or scan is not None):
             by_camera = image is not None and (
                 scan is None or is_panorama(self.settings, image.shape)
@@ -123,6 +127,9 @@ class RatSlam:
 
     def _key_frame(self, perception: Perception, frame: KeyFrame) -> None:
         if not perception.eye.memories:
+            if self.offset != Pose():
+                self._key_offset = perception.odometer.expect(self.offset)
+                self._take_anchor(self.map.add(self.pose, self._time), EXACTLY_HERE)
             self._learn(perception)
             self._doubtful = False
             return

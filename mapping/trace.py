@@ -52,6 +52,9 @@ class Trace:
                 visits[self._first_frames[experience]].append(frame)
         for first, frames in visits.items():
             end = min(departures[departures.searchsorted(first, "right")], frames[0])
-            nearest = first + KDTree(points[first : end if by_pose else first + 1]).query(points[frames])[1]
+            nearest = (
+                first
+                + KDTree(points[first : end if by_pose else first + 1]).query(points[frames])[1]
+            )
             earlier |= dict(zip(frames, nearest.tolist(), strict=True))
         return dict(sorted(earlier.items()))

@@ -22,6 +22,7 @@ SEARCH_TURN = math.radians(1.5)
 WIDEST = 2.0, math.pi
 RESIDUAL = 0.05  # metres, past which a point's pull fades
 POINT_SPREAD = 0.1  # metres: far over the laser's noise, as neighbouring points share errors
+SPARSE = 0.5  # metres between returns
 ITERATIONS = 15
 
 
@@ -70,12 +71,28 @@ def outline(points: Floats) -> Floats:
                 xx, xy, yy = xx + dx * dx, xy + dx * dy, yy + dy * dy
         xx, xy, yy = xx - sx * sx / n, xy - sx * sy / n, yy - sy * sy / n
         cloud[count, 0], cloud[count, 1] = x, y
-        if n >= 3 and math.hypot(xx - yy, 2 * xy) > 0.85 * (xx + yy):
-            along = math.atan2(2 * xy, xx - yy) / 2
+        straight = n >= 3 and math.hypot(xx - yy, 2 * xy) > 0.85 * (xx + yy)
+        along = math.atan2(2 * xy, xx - yy) / 2 if straight else _grazed_wall(points, i)
+        if not math.isnan(along):
             facing = np.sign(x * math.sin(along) - y * math.cos(along))
             cloud[count, 2], cloud[count, 3] = -facing * math.sin(along), facing * math.cos(along)
         count += 1
     return cloud[:count]
+
+
+@kernel
+def _grazed_wall(points: Floats, i: int) -> float:
+    """The direction of a wall on which beams land far apart, or NaN.
+
+    Taken for clutter, such points would match themselves in every scan of a corridor.
+    """
+    for a, b in ((i - 1, i + 1), (i - 2, i - 1), (i + 1, i + 2)):
+        if a >= 0 and b < len(points):
+            dx, dy = points[b, 0] - points[a, 0], points[b, 1] - points[a, 1]
+            off = dx * (points[i, 1] - points[a, 1]) - dy * (points[i, 0] - points[a, 0])
+            if math.hypot(dx, dy) > SPARSE and abs(off) < RESIDUAL * math.hypot(dx, dy):
+                return math.atan2(dy, dx)
+    return math.nan
 
 
 @kernel

@@ -4,7 +4,8 @@ import numpy as np
 import pytest
 
 from lingodroids.geometry import Pose
-from lingodroids.mapping.experience_map import ExperienceMap, Link
+from lingodroids.mapping.estimate import Estimate
+from lingodroids.mapping.experience_map import ExperienceMap
 from lingodroids.mapping.routes import Routes
 
 
@@ -16,7 +17,7 @@ def chart():
         chart.add(Pose(*point), time=0)
     for start, end, seconds in [(0, 1, 20.0), (0, 2, 6.0), (2, 3, 2.0), (3, 1, 6.0)]:
         step = chart.pose(start).to(chart.pose(end))
-        chart.link(start, end, Link(step, step.length, seconds))
+        chart.links.add(start, end, Estimate.within(step, 0.1, 0.1), seconds)
     return chart
 
 
@@ -31,7 +32,7 @@ def test_travel_times_add_up_and_are_infinite_where_no_link_leads(chart):
 
 @pytest.mark.parametrize(("delay", "way", "seconds"), [(5, [0, 2, 3, 1], 19), (7, [0, 1], 20)])
 def test_a_blocked_way_is_avoided_once_its_delay_outweighs_the_saving(chart, delay, way, seconds):
-    routes = Routes(chart, root=1, delays=np.array([0, 0, delay, 0, 0]))
+    routes = Routes(chart, root=1, seconds=np.array([20, 6, 2 + delay, 6]))
     assert (routes.way_from(0), routes.seconds[0]) == (way, seconds)
 
 
