@@ -116,7 +116,8 @@ def growth(seed, hours, laser):
             drive.tick()
         chart, peak = drive.slam.map, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
         print(
-            f"laser {laser}, hour {hour}: {len(chart.live)} of {len(chart.poses)} experiences live,",
+            f"laser {laser}, hour {hour}:",
+            f"{len(chart.live)} experiences of {len(chart.poses)} made,",
             f"{len(chart.links)} links, RMS {drive.fit().error:.3f} m,",
             f"peak {peak:.0f} MB for both robots and the simulator",
             flush=True,

@@ -11,6 +11,7 @@ from lingodroids.mapping.estimate import Estimate, invert
 FIRST_SCATTER = np.array([0.07, 0.07, math.radians(5)])
 LEAST_SCATTER = np.array([0.02, 0.015, math.radians(0.5)])
 MEMORY = 200  # steps
+VEER_MEMORY_M = 50.0
 INERTIA = 0.5  # square metres or radians of evidence that the bias is what it was
 OUTLIER = 3.0  # standard deviations
 
@@ -56,6 +57,12 @@ class Odometer:
         share = 1 / min(self._steps + 5, MEMORY / 4)
         variance = (1 - share) * self.scatter**2 + share * errors / _effort(counted)
         self.scatter = np.maximum(np.sqrt(variance), LEAST_SCATTER)
+
+    def learn_veer(self, turn: float, driven: float) -> None:
+        """From a known place that corrects the heading, which has none of a compass's own bias."""
+        change = np.zeros((3, 3))
+        change[2, 0] = turn / max(driven, VEER_MEMORY_M)
+        self.bias, self._seen = self.bias + change, self._seen + change @ self._counted
 
 
 def _along_chord(step: Pose) -> Floats:

@@ -171,12 +171,15 @@ class RatSlam:
         for each in [*self._recogniser.witnesses(sighting, believed), sighting]:
             if each.match.cell not in self._recent:
                 self._trace.recognise(each.frame, each.match.cell)
-        self._recognised_at = self._driven
-        surprised = _is_surprising(believed.to(self._recogniser.pose_at(match)))
+        error = believed.to(self._recogniser.pose_at(match))
+        surprised = _is_surprising(error)
         nearer = match.cell != self.anchor and match.offset.pose.length < self.offset.length
         wandered = self._leg_m > 2 * self.settings.experience_spacing_m
         if surprised or nearer or wandered or self._doubtful:
+            if self.settings.learn_odometry and not self._doubtful:
+                perception.odometer.learn_veer(error.heading, self._driven - self._recognised_at)
             self._take_anchor(match.cell, self._refine(perception, match))
+        self._recognised_at = self._driven
         if surprised or self._new_links >= LINKS_PER_RELAXATION:
             self._correct_map(perception)
 

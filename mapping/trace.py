@@ -46,10 +46,11 @@ class Trace:
         """
         points = np.array([pose.point for _, pose in self.trajectory()])
         departures = np.append(np.flatnonzero(np.diff(self._rows[1::5])) + 1, len(self))
-        visits, earlier = defaultdict(list), {}
+        visits = defaultdict(list)
         for frame, experience in enumerate(self._known):
             if experience in self._first_frames:
                 visits[self._first_frames[experience]].append(frame)
+        earlier: dict[int, int] = {}
         for first, frames in visits.items():
             end = min(departures[departures.searchsorted(first, "right")], frames[0])
             nearest = (

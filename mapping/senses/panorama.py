@@ -22,7 +22,6 @@ ITERATIONS = 8
 DAMPING = 0.05 * np.eye(3)
 SAME_PLACE, NEXT_FRAME = 0.65, 0.5  # the least likeness
 SPREAD = 0.15  # scales the covariance that the pixels' slopes imply
-COMPASS = 0.4  # and its share for the turn between key frames, which lie close together
 LEAST_SPREAD = Estimate.within(Pose(), 0.03, math.radians(0.5)).covariance
 
 _BEARINGS = (np.arange(COLUMNS) + 0.5) * PIXEL - math.pi
@@ -62,7 +61,7 @@ class Panorama:
             return step
         # A compass only: its steps are scaled by depths that came from the wheels.
         turned = guess.pose._replace(heading=step.pose.heading)
-        return guess.fuse(Estimate.within(turned, 1e3, COMPASS * math.sqrt(step.covariance[2, 2])))
+        return guess.fuse(Estimate.within(turned, 1e3, math.sqrt(step.covariance[2, 2])))
 
     def compare(self, memory: View, view: View, guess: Estimate) -> Fit | None:
         fit = _align(memory, view[0], guess.pose)

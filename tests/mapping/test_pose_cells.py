@@ -10,9 +10,9 @@ ELSEWHERE = Pose(5, 5, math.pi / 2)
 
 
 class Walk:
-    def __init__(self, start=Pose()):
-        self.cells, self.believed = PoseCells(40, 36), start
-        self.cells.reset(start)
+    def __init__(self, *start):
+        self.cells, self.believed = PoseCells(40, 36), Pose(*start)
+        self.cells.reset(self.believed)
 
     def step(self, motion, *seen):
         self.believed = self.believed.then(motion)
@@ -38,7 +38,7 @@ def test_the_packet_integrates_a_path_by_itself():
 
 
 def test_the_packet_crosses_the_networks_corner_whole():
-    walk = Walk(Pose(0.6, 0.6, -0.75 * math.pi))
+    walk = Walk(0.6, 0.6, -0.75 * math.pi)
     for _ in range(10):
         walk.step(STRIDE)
     assert walk.packet.point == pytest.approx((16 - 0.81, 16 - 0.81), abs=0.15)

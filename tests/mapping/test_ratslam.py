@@ -25,7 +25,7 @@ def test_three_laps_end_with_far_less_error_than_odometry(rig, laps, senses):
 @pytest.mark.parametrize("senses", OUTFITS)
 def test_the_veer_of_the_wheels_is_learned(rig, laps, senses):
     slam = RatSlam()
-    rig.drive(slam, laps(2), senses)
+    rig.drive(slam, laps(6), senses)
     turn = slam.perception.odometer.correct(Pose(1.02, 0, math.radians(1))).heading
     assert abs(turn) < math.radians(0.4)
 
