@@ -93,3 +93,5 @@ def _fields(kind: msgspec.inspect.Type) -> Iterator[tuple[str, msgspec.inspect.T
             yield from _fields(field.type)
     elif isinstance(kind, msgspec.inspect.CollectionType):
         yield from _fields(kind.item_type)
+    elif isinstance(kind, msgspec.inspect.DictType):
+        yield from _fields(kind.value_type)
