@@ -30,7 +30,7 @@ from lingodroids.geometry import Floats
 from lingodroids.onboard.earshot import HearingSettings, Verdict, distance, read
 from lingodroids.seeds import stream
 
-__all__ = ["MESSAGES", "Audio", "Hearing", "HearingSettings", "Verdict"]
+__all__ = ["MESSAGES", "Audio", "Hearing", "HearingSettings", "Verdict", "joined"]
 
 TURN_SLOTS = 2.5  # how long an exchange fills the air
 MAX_TURNS_WAITED = 2  # after a collision
@@ -40,6 +40,14 @@ class Audio(NamedTuple):
     time: float  # when the first sample was captured
     index: int  # type: ignore[assignment]  # of the first sample; lost samples leave a jump
     samples: Floats
+
+
+def joined(blocks: Sequence[Audio]) -> Audio | None:
+    """The blocks as one, unless samples were lost between them."""
+    first, last = blocks[0], blocks[-1]
+    samples = np.concatenate([block.samples for block in blocks])
+    unbroken = last.index + len(last.samples) - first.index == len(samples)
+    return first._replace(samples=samples) if unbroken else None
 
 
 class RangeCall(Message, frozen=True):
@@ -179,12 +187,11 @@ class Hearing:
             self._compare(now, exchange)
 
     def _observe(self, exchange: _Exchange) -> RangeReport:
-        start, last = exchange.recording[0], exchange.recording[-1]
-        samples = np.concatenate([audio.samples for audio in exchange.recording])
-        if last.index + len(last.samples) - start.index != len(samples):
+        if not (audio := joined(exchange.recording)):
             return RangeReport(exchange.id, None)  # lost samples would read as a shorter flight
+        samples = audio.samples
         # Apart, because a robot's own beep would drown its partner's.
-        split = round(np.clip((exchange.split_at - start.time) * RATE, 0, len(samples)))
+        split = round(np.clip((exchange.split_at - audio.time) * RATE, 0, len(samples)))
         order = -1 if exchange.calling else 1
         answerer, caller = (self._name, exchange.partner)[::order]
         first = first_arrival(samples[:split], self._beep(answerer, exchange))

@@ -1,4 +1,9 @@
+import importlib.util
 import os
+import shutil
+import subprocess
+import tempfile
+import time
 from pathlib import Path
 
 import pytest
@@ -25,3 +30,51 @@ def shared(require):
     folder = Path(__file__).resolve().parents[2] / "shared"
     require(folder.is_dir(), "../shared")
     return folder
+
+
+class SoundServer:
+    """A private PulseAudio server whose speaker is a null sink, wired to its microphone."""
+
+    def __init__(self, folder):
+        self._socket = folder / "socket"
+        self._process = None
+        devices = "pcm.!default { type pulse }\npcm.robot { type pulse }\n"
+        (folder / "alsa.conf").write_text(devices)
+        self.environment = {
+            "PULSE_SERVER": f"unix:{self._socket}",
+            "PULSE_RUNTIME_PATH": str(folder),
+            "PULSE_STATE_PATH": str(folder),
+            "PULSE_COOKIE": str(folder / "cookie"),
+            "ALSA_CONFIG_PATH": str(folder / "alsa.conf"),
+            "JACK_NO_START_SERVER": "1",
+        }
+
+    def start(self):
+        modules = [
+            "module-null-sink sink_name=air rate=48000 channels=1 format=float32le norewinds=1",
+            f"module-native-protocol-unix socket={self._socket} auth-anonymous=1",
+        ]
+        options = ["-n", "--daemonize=no", "--exit-idle-time=-1", "--use-pid-file=no"]
+        command = ["pulseaudio", *options, *(f"--load={module}" for module in modules)]
+        self._process = subprocess.Popen(command, stderr=subprocess.DEVNULL)
+        while not self._socket.exists():
+            assert self._process.poll() is None
+            time.sleep(0.02)
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
+        self._socket.unlink(missing_ok=True)
+
+
+@pytest.fixture
+def sound_server(require, monkeypatch):
+    require(importlib.util.find_spec("pyaudio"), "PyAudio")
+    require(shutil.which("pulseaudio"), "PulseAudio")
+    with tempfile.TemporaryDirectory() as folder:  # pytest's own are too long for a socket's path
+        server = SoundServer(Path(folder))
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        server.start()
+        yield server
+        server.stop()

@@ -18,6 +18,7 @@ app.command("lingodroids.tools.sim_command:sim", name="sim", help="Run the exper
 app.command("lingodroids.tools.site:init", name="init", help="Write a site file and a key.")
 app.command("lingodroids.tools.map_command:map_recording", name="map", help="Map a recording.")
 app.command("lingodroids.tools.dtmf_command:app", name="dtmf", help="Read and write DTMF digits.")
+app.command("lingodroids.tools.calibrate_command:app", name="calibrate", help="Tune a real robot.")
 
 
 def main() -> None:

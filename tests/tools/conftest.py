@@ -12,7 +12,7 @@ def launch():
     def launch(*arguments, cwd=None):
         command = [Path(sys.executable).with_name("lingodroids"), *map(str, arguments)]
         pipe = subprocess.PIPE
-        return subprocess.Popen(command, cwd=cwd, stdout=pipe, stderr=pipe, text=True)
+        return subprocess.Popen(command, cwd=cwd, stdin=pipe, stdout=pipe, stderr=pipe, text=True)
 
     return launch
 
