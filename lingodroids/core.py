@@ -15,6 +15,7 @@ class Message(msgspec.Struct, frozen=True, tag=True):
 class Lane(enum.IntEnum):
     CONTROL = 0
     TELEMETRY = 1  # rate-limited, and sent behind control traffic
+    BEAT = 2  # sent once, and never after a newer one: a late heartbeat would be a lie
 
 
 class Envelope(NamedTuple):

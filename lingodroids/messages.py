@@ -1,7 +1,7 @@
 """What the host and the robots say to each other."""
 
 import enum
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from lingodroids.core import Message
 from lingodroids.geometry import Point
@@ -52,6 +52,41 @@ class Survey(Order, frozen=True):
     """Stand still, and send a snapshot."""
 
 
+class GoHome(Order, frozen=True):
+    """Drive to the home that the operator marked, if there is one."""
+
+
+class Teleoperate(Order, frozen=True):
+    """Drive as the heartbeats steer."""
+
+
+class Mark(Message, frozen=True):
+    """The operator's word about the spot where a teleoperated robot stands."""
+
+    what: Literal["line", "home", "undo"]  # a keep-out line takes a mark at each end
+
+
+class Heartbeat(Message, frozen=True):
+    """From the host. A robot moves only while these keep coming."""
+
+    run: str  # names this life of the host
+    time: float  # on the run's clock
+    halt: bool | None = None  # the emergency stop: pressed, released, or as it was
+    waiting: bool = False  # for a robot that is in trouble
+    ended: bool = False
+    steer: tuple[float, float] = (0.0, 0.0)  # speed and turn rate
+
+
+class Status(Message, frozen=True):
+    """A robot's heartbeat."""
+
+    run: str  # empty until it joins one
+    order: int = -1
+    fault: str = ""  # its own, which the experiment must wait for
+    halted: bool = False
+    volts: float | None = None
+
+
 class Done(Message, frozen=True):
     order: int
     problem: str = ""
@@ -73,4 +108,4 @@ class Snapshot(Message, frozen=True):
     meetings: dict[int, Point]  # where it stood in each where-are-we game
 
 
-ORDERS = (Explore, Part, Play, Survey)
+ORDERS = (Explore, Part, Play, Survey, GoHome, Teleoperate)

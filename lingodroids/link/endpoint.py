@@ -11,7 +11,15 @@ import msgspec
 
 from lingodroids.core import Envelope, Lane, Message
 from lingodroids.errors import UserError
-from lingodroids.link.datagram import MAX_NAME_BYTES, Discard, Hello, decode, seal, unseal
+from lingodroids.link.datagram import (
+    FRAGMENT_BYTES,
+    MAX_NAME_BYTES,
+    Discard,
+    Hello,
+    decode,
+    seal,
+    unseal,
+)
 from lingodroids.link.lanes import QueueFull
 from lingodroids.link.peer import Peer
 
@@ -47,9 +55,14 @@ class Link:
 
     def send(self, envelope: Envelope) -> None:
         """Queue a message. A full lane drops telemetry, but raises QueueFull for control."""
-        outbox = self._peers[envelope.peer].outboxes[envelope.lane]
+        peer, encoded = self._peers[envelope.peer], msgspec.msgpack.encode(envelope.message)
         try:
-            outbox.push(msgspec.msgpack.encode(envelope.message))
+            if envelope.lane is not Lane.BEAT:
+                peer.outboxes[envelope.lane].push(encoded)
+            elif len(encoded) <= FRAGMENT_BYTES:
+                peer.beat = encoded
+            else:
+                raise ValueError(f"A beat of {len(encoded)} bytes is over {FRAGMENT_BYTES}.")
         except QueueFull:
             if envelope.lane is Lane.CONTROL:
                 raise

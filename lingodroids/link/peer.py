@@ -15,7 +15,7 @@ from lingodroids.link.lanes import RETRY_S, Inbox, Outbox
 
 REPLAY_WINDOW = 1024
 MAX_OWED_HELLOS = 8
-LANES = tuple(Lane)
+LANES = Lane.CONTROL, Lane.TELEMETRY
 
 
 class ReplayGuard:
@@ -39,6 +39,7 @@ class ReplayGuard:
 class Peer:
     def __init__(self, our_name: str, nonce: Callable[[int], bytes]) -> None:
         self.outboxes = [Outbox(lane) for lane in LANES]
+        self.beat: bytes | None = None  # the newest, until it is sent
         self._our_name = our_name
         self._our_life = nonce(NONCE_BYTES)
         self._nonce = nonce
@@ -55,8 +56,12 @@ class Peer:
         if self._owed_hellos or self._owes_ack:
             return -math.inf
         if self._life is None:
-            return math.inf if self.idle else self._greet_at
-        return min([outbox.deadline for outbox in self.outboxes])
+            return self._greet_at if self._has_news else math.inf
+        return -math.inf if self.beat else min([outbox.deadline for outbox in self.outboxes])
+
+    @property
+    def _has_news(self) -> bool:
+        return self.beat is not None or not self.idle
 
     def greet(self, hello: Hello) -> None:
         if hello.life != self._life and hello.echo == self._challenge:
@@ -75,19 +80,27 @@ class Peer:
             outbox.acknowledge(ack)
         if data.fragment is None:
             return []
-        self._owes_ack = True
         lane = data.fragment.lane
+        if lane is Lane.BEAT:
+            if data.counter < self._last_beat:
+                return []
+            self._last_beat = data.counter
+            return [(lane, data.fragment.payload)]
+        self._owes_ack = True
         return [(lane, message) for message in self._inboxes[lane].accept(data.fragment)]
 
     def due(self, now: float) -> tuple[list[Packet], list[Packet]]:
         """The packets to send now: the urgent ones, and the telemetry."""
-        if self._life is None and not self.idle and self._greet_at <= now:
+        if self._life is None and self._has_news and self._greet_at <= now:
             self._owe_hello(self._challenge, None)
             self._greet_at = now + RETRY_S
         urgent: list[Packet] = [*self._owed_hellos]
         telemetry: list[Packet] = []
         self._owed_hellos.clear()
         if self._life is not None:
+            if self.beat:
+                urgent.append(self._data(self._life, Fragment(Lane.BEAT, 0, True, self.beat)))
+                self.beat = None
             for outbox, packets in zip(self.outboxes, (urgent, telemetry), strict=True):
                 while outbox.deadline <= now:
                     packets.append(self._data(self._life, outbox.take(now)))
@@ -99,7 +112,7 @@ class Peer:
         self._life = life
         self._challenge = self._nonce(NONCE_BYTES)
         self._guard = ReplayGuard()
-        self._counter = 0
+        self._counter = self._last_beat = 0
         self._owes_ack = False
         self._inboxes = [Inbox() for _ in LANES]
         for outbox in self.outboxes:
