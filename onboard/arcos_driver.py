@@ -35,7 +35,10 @@ class BaseState(NamedTuple):
 
 
 class ArcosDriver:
+    farewell: tuple[bytes, ...] = (command(Command.ENABLE, 0), _CLOSE)
+
     def __init__(self) -> None:
+        self.baud = 9600
         self.config: Config | None = None
         self._deframer = Deframer(arcos.FRAMING)
         self._pose = Pose()
@@ -75,7 +78,7 @@ class ArcosDriver:
 
     def close(self) -> bytes:
         """The last bytes to send."""
-        return command(Command.ENABLE, 0) + _CLOSE
+        return b"".join(self.farewell)
 
 
 class _Handshake:

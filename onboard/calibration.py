@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from lingodroids.errors import UserError
 from lingodroids.onboard.earshot import DB_PER_DOUBLING, MAX_OFFSET_M, HearingSettings, Reading
+from lingodroids.onboard.mirror import MirrorSettings
 from lingodroids.onboard.sound_stream import AudioSettings
 from lingodroids.settings import Settings
 
@@ -19,6 +20,7 @@ class Calibration(Settings, frozen=True):
     version: Literal[1] = 1  # of this format
     audio: AudioSettings = AudioSettings()
     hearing: HearingSettings = HearingSettings()
+    mirror: MirrorSettings = MirrorSettings()
 
 
 def allowing_for(latency_s: float, settings: HearingSettings) -> HearingSettings:

@@ -12,12 +12,16 @@ from lingodroids.onboard.deframer import CHECK_SIZE, Framing
 
 TO_LASER, TO_HOST = 0x00, 0x80
 
-SET_MODE, SET_VARIANT, READ_CONFIG = 0x20, 0x3B, 0x74
+SET_MODE, STATUS, SET_VARIANT, READ_CONFIG = 0x20, 0x31, 0x3B, 0x74
 REPLY = 0x80  # added to the command that is answered
 SCAN = 0xB0
 
 START_STREAM = bytes([SET_MODE, 0x24])
 STOP_STREAM = bytes([SET_MODE, 0x25])
+SET_BAUD = {
+    baud: bytes([SET_MODE, code])
+    for baud, code in {9600: 0x42, 19200: 0x41, 38400: 0x40, 500_000: 0x48}.items()
+}
 MODE_ACCEPTED = bytes([SET_MODE + REPLY, 0])
 VARIANT_ACCEPTED = bytes([SET_VARIANT + REPLY, 1])
 

@@ -29,7 +29,7 @@ def start(driver, mode=0):
     """Answer the start-up, and return the driver's requests."""
     config = b"\xf4" + bytes([0, 0, 70, 0, 0, mode, 1]).ljust(34, b"\0")
     requests = []
-    for answer in (b"\xa0\0", config, b"\xbb\1\xb4\0\x64\0", b"\xa0\0"):
+    for answer in (b"\xb1", b"\xa0\0", b"\xa0\0", config, b"\xbb\1\xb4\0\x64\0", b"\xa0\0"):
         requests.append(driver.transmit(0))
         driver.receive(0, b"\x06" + reply(answer))
     return requests
@@ -47,12 +47,15 @@ def test_every_published_telegram_is_read_and_rebuilt(shared):
 def test_the_driver_sends_the_manuals_bytes(shared):
     manual = {record["hex"]: record["what"] for record in trace(shared, "lms200_manual")}
     driver = LmsDriver()
-    assert [manual[data.hex()] for data in [*start(driver), driver.close()]] == [
+    assert [manual[data.hex()] for data in [*start(driver), *driver.farewell]] == [
+        "status request",
         "stop stream",
+        "38400 baud",
         "read configuration",
         "180 deg, 1 deg",
         "start stream",
         "stop stream",
+        "9600 baud",
     ]
 
 

@@ -29,7 +29,7 @@ def run(driver, laser, ticks, lost=()):
 def test_each_tick_brings_one_scan_until_the_driver_closes():
     driver, laser = LmsDriver(), LmsEmulator()
     scans = run(driver, laser, range(500))
-    assert [round(scan.time * 10) for scan in scans] == [*range(8, 500)]
+    assert [round(scan.time * 10) for scan in scans] == [*range(11, 500)]
     laser.receive(50, driver.close())
     laser.transmit(50, sweep)
     assert laser.transmit(51, sweep) == b""
@@ -46,10 +46,10 @@ def test_the_driver_learns_the_stored_width_and_unit(mode, unit, reach):
     assert ranges == pytest.approx(np.where(sweep(181) < reach, sweep(181), np.inf), abs=0.0051)
 
 
-@pytest.mark.parametrize("lost", range(1, 9))
+@pytest.mark.parametrize("lost", range(1, 12))
 def test_start_up_survives_the_loss_of_any_message(lost):
-    scans = run(LmsDriver(), LmsEmulator(), range(40), lost=[lost])
-    assert 2 < scans[0].time < 4
+    scans = run(LmsDriver(), LmsEmulator(), range(60), lost=[lost])
+    assert 2 <= scans[0].time < 6
 
 
 def test_the_driver_restarts_a_laser_that_lost_power():
