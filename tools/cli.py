@@ -16,6 +16,7 @@ app = App(
 # By name, so that a command loads only what it uses.
 app.command("lingodroids.tools.sim_command:sim", name="sim", help="Run the experiment, simulated.")
 app.command("lingodroids.tools.site:init", name="init", help="Write a site file and a key.")
+app.command("lingodroids.tools.deploy.command:deploy", name="deploy", help="Install on a robot.")
 app.command("lingodroids.tools.map_command:map_recording", name="map", help="Map a recording.")
 app.command("lingodroids.tools.dtmf_command:app", name="dtmf", help="Read and write DTMF digits.")
 app.command("lingodroids.tools.calibrate_command:app", name="calibrate", help="Tune a real robot.")

@@ -1,0 +1,24 @@
+"""Fill numba's cache, by a short simulation of all that a robot does."""
+
+from lingodroids.sim.lockstep import ROBOTS, Lockstep
+from lingodroids.sim.office import Office
+from lingodroids.sim.recipes import compose
+from lingodroids.sim.world import World, read_floor_plan
+
+SIMULATED_S = 20
+
+
+def warm_up() -> None:
+    for laser in (True, False):
+        settings = compose(None, {"robot": {"laser": laser}})
+        world = World(read_floor_plan(settings.world))
+        office = Office(world, ROBOTS, settings.simulation, settings.seed)
+        lockstep = Lockstep(settings, office, lambda *_: None)
+        while lockstep.now < SIMULATED_S:
+            lockstep.tick()
+        for mind in lockstep.minds.values():
+            mind.slam.finish()
+
+
+if __name__ == "__main__":
+    warm_up()
