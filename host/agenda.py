@@ -6,7 +6,7 @@ from typing import Annotated, NamedTuple
 
 import msgspec
 
-from lingodroids.messages import Explore, Game, Order, Part, Play, Survey
+from lingodroids.messages import Explore, Game, GoHome, Order, Part, Play, Survey
 from lingodroids.settings import NonNegative, Positive, Settings
 
 TALKING_LIMIT_S = 60.0
@@ -78,4 +78,4 @@ def agenda(settings: ExperimentSettings, robots: Sequence[str]) -> list[Task]:
             case Stage.FINAL:
                 play(stage, Game.GO_TO, counts.final_go_to, settings.go_to_limit_s)
         tasks.append(Task(stage, Survey(len(tasks), TALKING_LIMIT_S)))
-    return tasks
+    return [*tasks, Task(Stage.FINAL, GoHome(len(tasks), settings.go_to_limit_s))]

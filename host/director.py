@@ -7,7 +7,7 @@ from lingodroids.core import Envelope, Message, Output
 from lingodroids.games.messages import Response, Trip
 from lingodroids.host.agenda import ExperimentSettings, Stage, Task, agenda
 from lingodroids.host.journal import DoorsOpened, GamePlayed, GoToPlayed, OrderFinished, Surveyed
-from lingodroids.messages import Done, Game, Part, Play, Snapshot, Survey
+from lingodroids.messages import Done, Game, Play, Snapshot, Survey, cast
 
 VOCABULARY: tuple[type[Message], ...] = (Done, Snapshot, Response, Trip)
 
@@ -87,14 +87,9 @@ class Director:
 
     def _begin(self, now: float, out: Output) -> None:
         if not self._underway and (task := self.task) and not self.wants_doors_open:
-            self._underway = _Underway(task, self._cast(task), now)
+            self._underway = _Underway(task, cast(task.order, self._robots), now)
             for robot in self._underway.robots:
                 out.send(robot, task.order)
-
-    def _cast(self, task: Task) -> Sequence[str]:
-        if isinstance(task.order, Play):
-            return task.order.speaker, task.order.hearer
-        return task.order.robots if isinstance(task.order, Part) else self._robots
 
     def _note_game(self, now: float, sender: str, response: Response, out: Output) -> None:
         game = response.request.game

@@ -58,9 +58,16 @@ class DoorsOpened(Message, frozen=True):
     pass
 
 
+class Trouble(Message, frozen=True):
+    """The experiment waits while anyone is in trouble, and its time limits wait too."""
+
+    who: str
+    problem: str  # empty once it has cleared
+
+
 class OrderFinished(Message, frozen=True):
     order: int
     problems: dict[str, str]  # by robot
 
 
-RECORDS = (GamePlayed, GoToPlayed, Surveyed, DoorsOpened, OrderFinished)
+RECORDS = (GamePlayed, GoToPlayed, Surveyed, DoorsOpened, Trouble, OrderFinished)

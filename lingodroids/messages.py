@@ -1,6 +1,7 @@
 """What the host and the robots say to each other."""
 
 import enum
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from lingodroids.core import Message
@@ -106,6 +107,13 @@ class Snapshot(Message, frozen=True):
     links: list[tuple[int, int]]  # positions in `experiences`
     uses: dict[WordKind, list[WordUse]]
     meetings: dict[int, Point]  # where it stood in each where-are-we game
+
+
+def cast(order: Order, everyone: Sequence[str]) -> Sequence[str]:
+    """The robots that have a part in an order."""
+    if isinstance(order, Play):
+        return order.speaker, order.hearer
+    return order.robots if isinstance(order, Part) else everyone
 
 
 ORDERS = (Explore, Part, Play, Survey, GoHome, Teleoperate)

@@ -6,6 +6,7 @@ import numpy as np
 
 from lingodroids.geometry import Floats, Pose
 from lingodroids.mapping.estimate import Estimate, invert
+from lingodroids.mapping.settings import WheelSettings
 
 # Standard deviations ahead, sideways and in heading, after a metre or a radian
 FIRST_SCATTER = np.array([0.07, 0.07, math.radians(5)])
@@ -19,8 +20,9 @@ OUTLIER = 3.0  # standard deviations
 class Odometer:
     """The true step is a learned linear function of the counted one, plus a learned scatter."""
 
-    def __init__(self) -> None:
-        self.bias: Floats = np.eye(3)
+    def __init__(self, wheels: WheelSettings) -> None:
+        self.bias: Floats = np.diag([wheels.scale, wheels.scale, wheels.turn_scale])
+        self.bias[2, 0] = math.radians(wheels.veer_deg_per_m)
         self.scatter: Floats = FIRST_SCATTER.copy()
         self._counted: Floats = np.zeros((3, 3))
         self._seen: Floats = np.zeros((3, 3))

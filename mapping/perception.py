@@ -42,7 +42,7 @@ class Outfit(NamedTuple):
 class Perception:
     def __init__(self, settings: MappingSettings, outfit: Outfit) -> None:
         self.outfit = outfit
-        self.odometer = Odometer()
+        self.odometer = Odometer(settings.wheels)
         self.laser = LocalViews(Laser())
         self.eye = self.laser  # the sense that recognises places
         if outfit.image_shape:
@@ -64,8 +64,7 @@ class Perception:
         counted = self._odometry.to(odometry) if self._odometry and odometry else None
         if counted:
             self.since = self.odometer.correct(counted)
-        if image is not None and self._settings.mirrored:
-            image = image[:, ::-1]
+        image = image if image is None else self.upright(image)
         readings = {self.eye: image} | {self.laser: scan}
         if readings[self.eye] is None or (self.looks and self._is_idle(counted, image)):
             return None
@@ -89,6 +88,9 @@ class Perception:
         self._keep(time, frame, views, tracker)
         self._odometry, self._thumbnail = odometry, None if counted else _thumbnail(image)
         return frame
+
+    def upright(self, image: Image) -> Image:
+        return image[:, ::-1] if self._settings.mirrored else image
 
     def _check(self, odometry: Pose | None, image: Image | None, scan: Floats | None) -> None:
         if (odometry is not None) != self.outfit.wheels:

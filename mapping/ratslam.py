@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lingodroids.errors import UserError
-from lingodroids.geometry import Floats, Place, Pose
+from lingodroids.geometry import Floats, Place, Point, Pose
 from lingodroids.mapping.drift import drift
 from lingodroids.mapping.estimate import EXACTLY_HERE, Estimate
 from lingodroids.mapping.experience_map import ExperienceMap
@@ -117,6 +117,20 @@ class RatSlam:
         """Start where it was switched off, knowing that it may have been moved since."""
         self.anchor, self._key_offset = anchor, Estimate(offset, LEAST_DRIFT)
         self._doubtful = True
+
+    def wake_near(self, image: Image, point: Point, radius: float) -> bool:
+        """Find itself without moving. One view is enough only where someone says that it is."""
+        if not self.perception:
+            return False
+        eye = self.perception.eye
+        view = eye.sense.perceive(self.perception.upright(image))
+        for cell, guess in eye.recall(view, ignored=()):
+            match = eye.check(cell, view, guess)
+            if match and math.dist(self._recogniser.pose_at(match).point, point) <= radius:
+                self.wake(cell, match.offset.pose)
+                self._recogniser.settle(self.pose)
+                return True
+        return False
 
     def equip(self, outfit: Outfit) -> Perception:
         self.perception = Perception(self.settings, outfit)

@@ -7,6 +7,15 @@ import msgspec
 from lingodroids.settings import Positive, Settings
 
 Size = Annotated[int, msgspec.Meta(ge=8, le=200)]
+Scale = Annotated[float, msgspec.Meta(ge=0.5, le=2)]
+
+
+class WheelSettings(Settings, frozen=True):
+    """What a step truly is, for each metre or radian that the wheels count."""
+
+    scale: Scale = 1.0
+    turn_scale: Scale = 1.0
+    veer_deg_per_m: Annotated[float, msgspec.Meta(ge=-20, le=20)] = 0.0  # to the left
 
 
 class MappingSettings(Settings, frozen=True):
@@ -20,3 +29,4 @@ class MappingSettings(Settings, frozen=True):
     glance_size: tuple[Size, Size] = (64, 16)
     glance_shifts: Annotated[int, msgspec.Meta(ge=1, le=200)] = 16
     pose_cells: tuple[Size, Size] = (40, 36)  # along each side, and round the headings
+    wheels: WheelSettings = WheelSettings()

@@ -5,7 +5,7 @@ import numpy as np
 from lingodroids.games.messages import Entry, Trip
 from lingodroids.games.player import Player
 from lingodroids.geometry import Place
-from lingodroids.messages import HOST, Explore, Game, Order, Part, Play
+from lingodroids.messages import HOST, Explore, Game, GoHome, Order, Part, Play
 from lingodroids.onboard.explorer import Explorer, wander
 from lingodroids.onboard.hearing import Hearing, Verdict
 from lingodroids.onboard.navigator import Navigator, Result, Script
@@ -42,6 +42,8 @@ class Conduct:
         match order:
             case Explore():
                 yield from Explorer(self._navigator).sweep()
+            case GoHome() if home := self._navigator.marks.home:
+                yield from self._navigator.travel(home, lambda _: False)
             case Part():
                 yield from self._part(self._partnership(order, order.robots))
             case Play():

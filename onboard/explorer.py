@@ -41,7 +41,7 @@ class Explorer:
 
     def sweep(self) -> Script[None]:
         yield from self._navigator.pause(1.0)  # for the range sensors' first look
-        self._navigator.surroundings.refresh(self._navigator.now, self._navigator.odometry.point)
+        self._navigator.look()
         self._look_around()
         while lead := self._best_lead():
             yield from self._navigator.travel(lead, partial(self._is_settled, lead))

@@ -11,8 +11,10 @@ from lingodroids.mapping.ratslam import RatSlam
 from lingodroids.onboard import local_paths
 from lingodroids.onboard.arcos_driver import BaseState
 from lingodroids.onboard.itinerary import HORIZON, Itinerary
+from lingodroids.onboard.marks import Marks, share_before
 from lingodroids.onboard.pioneer import BODY_CENTRE, BODY_RADIUS
 from lingodroids.onboard.reflex import Senses
+from lingodroids.onboard.safety import COAST_S
 from lingodroids.onboard.surroundings import CELL, Surroundings
 
 Result = TypeVar("Result")
@@ -33,9 +35,15 @@ class Navigator:
     """Its scripts steer by setting `velocity`, which lasts for one step."""
 
     def __init__(
-        self, slam: RatSlam, top_speed: float, has_laser: bool, rng: np.random.Generator
+        self,
+        slam: RatSlam,
+        marks: Marks,
+        top_speed: float,
+        has_laser: bool,
+        rng: np.random.Generator,
     ) -> None:
         self.slam = slam
+        self.marks = marks
         self.surroundings = Surroundings()
         self.now = 0.0
         self.base: BaseState | None = None
@@ -64,6 +72,20 @@ class Navigator:
         for scan in senses.scans:
             self.surroundings.add_scan(self.odometry, scan.ranges)
 
+    def look(self) -> None:
+        lines = self.map_to_odometry().carry(self.marks.lines(self.slam.map))
+        self.surroundings.refresh(self.now, self.odometry.point, lines)
+
+    def keep_out(self) -> None:
+        """Slow any script's velocity, so that it could not coast up to a keep-out line."""
+        (speed, turn_rate), pose = self.velocity, self.slam.pose
+        if self.marks.ends and speed:
+            reach = BODY_RADIUS + COAST_S * abs(speed)
+            way = np.array([[pose.point, pose.then(Pose(math.copysign(reach, speed))).point]])
+            [share] = share_before(self.marks.lines(self.slam.map), way).tolist()
+            slowed = max(share * reach - BODY_RADIUS, 0) / COAST_S
+            self.velocity = math.copysign(slowed, speed), turn_rate
+
     def map_to_odometry(self) -> Pose:
         return self.odometry.then(self.slam.pose.inverse())
 
@@ -77,12 +99,12 @@ class Navigator:
 
     def travel(self, goal: Place, gives_up: Callable[[int], bool]) -> Script[bool]:
         """Drive to a goal. False once it `gives_up`, which is told how many setbacks there were."""
-        itinerary = Itinerary(self.slam, goal)
+        itinerary = Itinerary(self.slam, goal, self.marks)
         setbacks, least, least_at = 0, math.inf, self.now
         while not gives_up(setbacks):
             if self.distance_to(goal) <= AT_GOAL:
                 return True
-            self.surroundings.refresh(self.now, self.odometry.point)
+            self.look()
             way, remaining = self._way_ahead(itinerary, goal)
             if remaining < least - PROGRESS_M:
                 least, least_at = remaining, self.now

@@ -16,6 +16,7 @@ class Senses(NamedTuple):
 
     base: list[BaseState]
     scans: list[Scan]
+    fault: str = ""
 
 
 class GateChanged(Message, frozen=True):
@@ -41,11 +42,12 @@ class Reflex:
         self, now: float, from_base: bytes, from_laser: bytes, drive: Drive | None
     ) -> ReflexOutput:
         scans = self._laser.receive(now, from_laser) if self._laser else []
-        out = ReflexOutput(senses=Senses(self._base.receive(now, from_base), scans))
-        for state in out.senses.base:
+        states = self._base.receive(now, from_base)
+        for state in states:
             self._gate.feel(state)
         for scan in scans:
             self._gate.see(scan)
+        out = ReflexOutput(senses=Senses(states, scans, self._gate.fault(now)))
 
         self._drive = drive or self._drive
         speed, turn_rate, shut_because = self._gate.allow(now, self._drive)

@@ -1,7 +1,7 @@
 """The one gate in front of the wheels.
 
 It passes a velocity only while that velocity and the sensors are fresh, and never a speed from
-which the robot could not stop short of what its sensors see.
+which the robot could not stop short of what its sensors see, even with its serial cable pulled.
 """
 
 import math
@@ -19,18 +19,23 @@ from lingodroids.onboard.pioneer import (
     BODY_RADIUS,
     SONAR_POSES,
 )
-from lingodroids.settings import Positive, Settings
+from lingodroids.settings import NonNegative, Positive, Settings
 
 STALE_S = 0.5
 REACTION_S = 0.3
 MARGIN = 0.04
 ECHOES_KEPT = 3  # for each disc, since a glancing face answers only now and then
 FAR = 1e3
+COAST_S = 2.3  # the firmware's watchdog drives on for 2 s after a cable is pulled, and then brakes
+CREEP = 0.09  # m/s: slow enough to touch things at
+COAST_STEP = 0.04
+SAG_S, RECOVERY_VOLTS = 5.0, 0.8  # a battery dips under load, and recovers at rest
 
 
 class SafetySettings(Settings, frozen=True):
     max_speed: Annotated[float, msgspec.Meta(gt=0, le=0.75)] = 0.4
     max_turn_rate: Positive = 1.2
+    min_volts: NonNegative = 11.0  # a factory file warns at 11.5 and shuts down at 10.5
 
 
 class Drive(NamedTuple):
@@ -39,6 +44,7 @@ class Drive(NamedTuple):
     speed: float = 0.0
     turn_rate: float = 0.0
     expires: float = -math.inf
+    hold: str = ""  # why the mind forbids all motion
 
 
 class SafetyGate:
@@ -51,9 +57,15 @@ class SafetyGate:
         self._echoes = np.full((len(SONAR_POSES), ECHOES_KEPT, 2), FAR)
         self._pings = [0] * len(SONAR_POSES)
         self._returns: Floats = np.zeros((0, 2))
+        self._flat_at = math.inf
+        self._approach = 0.0  # the last speed before a bump
 
     def feel(self, base: BaseState) -> None:
         self._base = base
+        if base.speed and not base.bumped:
+            self._approach = base.speed
+        enough = self._settings.min_volts + RECOVERY_VOLTS * (base.time >= self._flat_at)
+        self._flat_at = min(self._flat_at, base.time + SAG_S) if base.volts < enough else math.inf
         for disc, distance in base.sonar:
             self._sonar_time = base.time
             echo = base.pose.then(SONAR_POSES[disc]).then(Pose(min(distance, FAR)))
@@ -65,17 +77,31 @@ class SafetyGate:
             self._scan_time = scan.time
             self._returns = scan.points(self._base.pose)
 
+    def fault(self, now: float) -> str:
+        """What keeps the robot from moving until someone, or a driver, puts it right."""
+        base = self._base
+        if base is None or now - base.time > STALE_S:
+            return "base silent"
+        faults = {
+            "STOP pressed": base.stop_pressed,
+            "motors off": not base.motors_on,
+            "low battery": now >= self._flat_at,
+            "sonar silent": now - self._sonar_time > STALE_S,
+            "laser silent": now - self._scan_time > STALE_S,
+        }
+        return next((fault for fault, present in faults.items() if present), "")
+
     def allow(self, now: float, drive: Drive) -> tuple[float, float, str]:
         """The speed and turn rate to send, and the reason if the gate is shut."""
         base = self._base
-        if base is None or now - min(base.time, self._sonar_time, self._scan_time) > STALE_S:
-            return 0.0, 0.0, "stale sensors"
-        if not base.motors_on:
-            return 0.0, 0.0, "motors off"
-        if base.stalled or base.bumped:
-            return 0.0, 0.0, "collision"
+        if (reason := self.fault(now) or drive.hold) or base is None:
+            return 0.0, 0.0, reason
         if now >= drive.expires or not math.isfinite(drive.speed + drive.turn_rate):
             return 0.0, 0.0, "no fresh velocity"
+        if base.stalled or (base.bumped and drive.speed * self._approach >= 0):
+            return 0.0, 0.0, "collision"
+        if base.bumped:  # only backing away can free a bumper
+            drive = Drive(math.copysign(min(abs(drive.speed), CREEP), drive.speed))
 
         points = np.concatenate([self._echoes.reshape(-1, 2), self._returns])
         ahead, behind, left, right = _closing_limits(points, *base.pose.then(Pose(BODY_CENTRE)))
@@ -85,7 +111,37 @@ class SafetyGate:
         # The body's centre is behind the axle, so a turn to the left swings it to the right.
         swing = (right if drive.turn_rate > 0 else left) / abs(BODY_CENTRE)
         turn_rate = min(abs(drive.turn_rate), self._settings.max_turn_rate, swing)
-        return math.copysign(speed, drive.speed), math.copysign(turn_rate, drive.turn_rate), ""
+        speed, turn_rate = (
+            math.copysign(speed, drive.speed),
+            math.copysign(turn_rate, drive.turn_rate),
+        )
+        if abs(speed) > CREEP:
+            clear_s = _clear_time(points, *base.pose, speed, turn_rate)
+            share = max(clear_s / COAST_S, CREEP / abs(speed))
+            speed, turn_rate = share * speed, share * turn_rate
+        return speed, turn_rate, ""
+
+
+@kernel
+def _clear_time(
+    points: Floats, x: float, y: float, heading: float, speed: float, turn_rate: float
+) -> float:
+    """How long the body could coast along an arc before it closed on a point, up to COAST_S."""
+    steps = math.ceil(COAST_S * abs(speed) / COAST_STEP)
+    dt = COAST_S / steps
+    at_x, at_y = x + BODY_CENTRE * math.cos(heading), y + BODY_CENTRE * math.sin(heading)
+    for step in range(steps):
+        before_x, before_y = at_x, at_y
+        x += speed * dt * math.cos(heading + turn_rate * dt / 2)
+        y += speed * dt * math.sin(heading + turn_rate * dt / 2)
+        heading += turn_rate * dt
+        at_x, at_y = x + BODY_CENTRE * math.cos(heading), y + BODY_CENTRE * math.sin(heading)
+        for i in range(len(points)):
+            gap = (points[i, 0] - at_x) ** 2 + (points[i, 1] - at_y) ** 2
+            before = (points[i, 0] - before_x) ** 2 + (points[i, 1] - before_y) ** 2
+            if gap < min(before, (BODY_RADIUS + MARGIN) ** 2):
+                return step * dt
+    return COAST_S
 
 
 @kernel

@@ -49,8 +49,8 @@ class Surroundings:
         """What the robot ran into. The range sensors missed it, so they cannot clear it."""
         self._contacts.append((now, points))
 
-    def refresh(self, now: float, centre: Point) -> None:
-        """Follow the robot, let old evidence fade, and measure the clearance again."""
+    def refresh(self, now: float, centre: Point, lines: Floats) -> None:
+        """Follow the robot, let old evidence fade, and measure the clearance, to lines too."""
         x, y = (round(coordinate - SIDE / 2) for coordinate in self._in_cells(centre))
         moved = np.zeros_like(self.evidence)
         if max(abs(x), abs(y)) < SIDE:
@@ -62,6 +62,8 @@ class Surroundings:
         self._contacts = [each for each in self._contacts if now - each[0] < MEMORY_S]
         for _, points in self._contacts:
             free[self._cells(points)] = 0
+        for start, end in ((lines - self._corner) // CELL).astype(int)[..., ::-1].tolist():
+            cv2.line(free, start, end, (0,))
         cells = np.asarray(cv2.distanceTransform(free, cv2.DIST_L2, 5), np.float32)
         self.clearance = np.minimum(cells, SIDE) * np.float32(CELL)
 

@@ -1,13 +1,15 @@
 """The 360° camera: a cylindrical grey panorama, under light that changes."""
 
 import math
+from typing import Annotated
 
+import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
 from lingodroids.geometry import Floats, Pose
 from lingodroids.kernels import kernel
-from lingodroids.settings import Fraction, NonNegative, Positive, Settings
+from lingodroids.settings import Fraction, NonNegative, Settings
 from lingodroids.sim.floor_plan import CEILING
 from lingodroids.sim.rays import HEIGHT, cast
 from lingodroids.sim.textures import TEXEL
@@ -21,7 +23,7 @@ EXPOSURE = 190
 
 
 class CameraSettings(Settings, frozen=True):
-    rate_hz: Positive = 5.0
+    rate_hz: Annotated[float, msgspec.Meta(ge=2, le=1000)] = 5.0  # a slower one counts as silent
     noise: NonNegative = 5.0  # grey levels of 255
     light_swing: Fraction = 0.3
 

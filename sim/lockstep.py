@@ -6,8 +6,8 @@ The cores get the bytes, frames, samples and datagrams that they would get in th
 from collections.abc import Callable, Sequence
 
 from lingodroids.core import Envelope, Message, Output
-from lingodroids.host import director
-from lingodroids.host.director import Director
+from lingodroids.host import core as host
+from lingodroids.host.core import Host
 from lingodroids.link import Link
 from lingodroids.messages import HOST
 from lingodroids.onboard import mind
@@ -16,11 +16,13 @@ from lingodroids.onboard.mind import Mind
 from lingodroids.onboard.reflex import Reflex
 from lingodroids.onboard.safety import Drive
 from lingodroids.seeds import stream
+from lingodroids.sim.faults import Faults
 from lingodroids.sim.office import Office
 from lingodroids.sim.settings import RunSettings
 
 TICKS_PER_SECOND = 10
 ROBOTS = ("alpha", "beta")
+RUN = "lockstep"
 
 Store = Callable[[str, float, Sequence[Message]], None]  # whose records, when, and the records
 
@@ -29,14 +31,16 @@ class Lockstep:
     def __init__(self, settings: RunSettings, office: Office, store: Store) -> None:
         seed, robot = settings.seed, settings.robot
         self.office = office
-        self.director = Director(settings.experiment, ROBOTS)
-        self.minds = {name: Mind(name, ROBOTS, robot, settings.language, seed) for name in ROBOTS}
+        self.host = Host(settings.experiment, ROBOTS, RUN)
+        self.faults = Faults(settings.simulation.faults, ROBOTS, stream(seed, "faults"))
+        self.minds = {
+            name: Mind(name, ROBOTS, robot, settings.language, seed, RUN) for name in ROBOTS
+        }
         self.ticks = 0
         self._reflexes = {name: Reflex(robot.safety, robot.laser) for name in ROBOTS}
         self._drives = dict.fromkeys(ROBOTS, Drive())
         self._store = store
-        self._doors_open = False
-        vocabularies = {HOST: director.VOCABULARY} | dict.fromkeys(ROBOTS, mind.VOCABULARY)
+        vocabularies = {HOST: host.VOCABULARY} | dict.fromkeys(ROBOTS, mind.VOCABULARY)
         key = stream(seed, "key").bytes(32)
         self._links = {
             name: Link(
@@ -56,25 +60,34 @@ class Lockstep:
     def tick(self) -> None:
         self.ticks += 1
         now = self.now
+        self.faults.advance(now)
         for name, audio in self.office.advance(now, 1 / TICKS_PER_SECOND).items():
             self._step_robot(now, name, audio)
-        if self.director.wants_doors_open and not self._doors_open:
+        if self.host.director.wants_doors_open:
             self.office.world.open_doors()
-            self._doors_open = True
-        self._dispatch(now, HOST, self.director.step(now, self._inbox(now, HOST), self._doors_open))
+            self.host.open_doors()
+        self._dispatch(now, HOST, self.host.step(now, self._inbox(now, HOST)))
 
     def _step_robot(self, now: float, name: str, audio: Audio) -> None:
-        office, pioneer = self.office, self.office.pioneers[name]
+        office, pioneer, faults = self.office, self.office.pioneers[name], self.faults
         from_base, from_laser, frame = pioneer.sense(now, office.seen_by(name), office.world.strip)
+        from_base, from_laser = (
+            faults.cable("base", name, from_base),
+            faults.cable("laser", name, from_laser),
+        )
         reflexed = self._reflexes[name].step(now, from_base, from_laser, self._drives[name])
         self._store(name, now, reflexed.records)
-        pioneer.base.receive(now, reflexed.to_base)
-        pioneer.laser.receive(now, reflexed.to_laser)
+        pioneer.base.receive(now, faults.cable("base", name, reflexed.to_base))
+        pioneer.laser.receive(now, faults.cable("laser", name, reflexed.to_laser))
 
-        thought = self.minds[name].step(now, reflexed.senses, frame, audio, self._inbox(now, name))
+        if faults.strikes("mind-frozen", name):
+            return
+        deaf, blind = faults.strikes("sound-unplugged", name), faults.strikes("camera-frozen", name)
+        seen, heard = None if blind else frame, None if deaf else audio
+        thought = self.minds[name].step(now, reflexed.senses, seen, heard, self._inbox(now, name))
         self._dispatch(now, name, thought)
         self._drives[name] = thought.drive
-        if thought.sound is not None:
+        if thought.sound is not None and not deaf:
             office.air.play(name, now, thought.sound)
 
     def _inbox(self, now: float, name: str) -> list[Envelope]:
@@ -87,4 +100,5 @@ class Lockstep:
         for envelope in output.mail:
             link.send(envelope)
         for addressee, datagram in link.transmit(now):
-            self.office.radio.send(now, addressee, datagram)
+            if not self.faults.drops(name, addressee, with_host=HOST in (name, addressee)):
+                self.office.radio.send(now, addressee, datagram)

@@ -10,6 +10,7 @@ from lingodroids.settings import Count, Settings
 from lingodroids.sim.acoustics import SoundSettings
 from lingodroids.sim.body import OdometrySettings
 from lingodroids.sim.camera import CameraSettings
+from lingodroids.sim.faults import Fault
 from lingodroids.sim.radio import RadioSettings
 
 Recipe = Literal["improved", "paper"]
@@ -20,6 +21,7 @@ class SimulationSettings(Settings, frozen=True):
     camera: CameraSettings = CameraSettings()
     sound: SoundSettings = SoundSettings()
     radio: RadioSettings = RadioSettings()
+    faults: tuple[Fault, ...] = ()
 
 
 class RunSettings(Settings, frozen=True):

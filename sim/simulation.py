@@ -45,7 +45,7 @@ class Simulation:
             for name in ROBOTS:
                 (folder / name).mkdir()
                 self._logs[name] = files.enter_context(RunLog(folder / name / "log.mcap"))
-            while carry_on(lockstep.director) and lockstep.director.task:
+            while carry_on(lockstep.host.director) and lockstep.host.director.task:
                 lockstep.tick()
                 self._truth.watch(lockstep.now)
 

@@ -40,6 +40,7 @@ class Peer:
     def __init__(self, our_name: str, nonce: Callable[[int], bytes]) -> None:
         self.outboxes = [Outbox(lane) for lane in LANES]
         self.beat: bytes | None = None  # the newest, until it is sent
+        self._last_beat: int
         self._our_name = our_name
         self._our_life = nonce(NONCE_BYTES)
         self._nonce = nonce
@@ -112,9 +113,10 @@ class Peer:
         self._life = life
         self._challenge = self._nonce(NONCE_BYTES)
         self._guard = ReplayGuard()
-        self._counter = self._last_beat = 0
+        self._counter = 0
+        self._last_beat = 0
         self._owes_ack = False
-        self._inboxes = [Inbox() for _ in LANES]
+        self._inboxes: list[Inbox] = [Inbox() for _ in LANES]
         for outbox in self.outboxes:
             outbox.rewind()
 

@@ -32,11 +32,12 @@ def test_the_default_agenda_is_the_papers_five_stages():
         ("further-exploration", "Survey", 1),
         ("final", "go-to", 50),
         ("final", "Survey", 1),
+        ("final", "GoHome", 1),
     ]
 
 
 def test_orders_count_from_zero_and_games_from_one():
-    assert [order.number for _, order in TASKS] == list(range(707))
+    assert [order.number for _, order in TASKS] == list(range(708))
     assert [order.game for order in plays(TASKS)] == list(range(1, 501))
 
 

@@ -10,7 +10,7 @@ from lingodroids.messages import Done, Game, Snapshot, Survey
 ROBOTS = "ann", "bob"
 SETTINGS = ExperimentSettings(GameCounts(1, 1, 0, 0, 0, 0))
 # Orders 1 and 4 are partings; 3, 6, 7, 9 and 10 are surveys.
-WHERE_ARE_WE, FIRST_SURVEY, GO_TO, FURTHER_EXPLORATION, END = 2, 3, 5, 8, 11
+WHERE_ARE_WE, FIRST_SURVEY, GO_TO, FURTHER_EXPLORATION, END = 2, 3, 5, 8, 12
 KUZO = Response(Request(1, Game.WHERE_ARE_WE, ()), "kuzo", invented=True)
 
 

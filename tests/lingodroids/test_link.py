@@ -13,7 +13,7 @@ from lingodroids.core import Envelope, Lane, Message
 from lingodroids.errors import UserError
 from lingodroids.link import Link, QueueFull, lanes
 from lingodroids.link.datagram import Ack, Data, Discard, Fragment, seal, unseal
-from lingodroids.link.peer import REPLAY_WINDOW, ReplayGuard
+from lingodroids.link.peer import LANES, REPLAY_WINDOW, ReplayGuard
 from lingodroids.sim.radio import Radio, RadioSettings
 
 KEY = b"k" * 32
@@ -88,7 +88,7 @@ def signed(addressee, body):
 
 
 names = st.sampled_from(list(OTHER))
-sends = st.tuples(names, st.sampled_from(Lane), st.sampled_from([0, 990, 995, 5000, 150_000]))
+sends = st.tuples(names, st.sampled_from(LANES), st.sampled_from([0, 990, 995, 5000, 150_000]))
 seeds = st.integers(0, 2**32)
 
 
@@ -310,7 +310,7 @@ def test_the_fullest_datagram_fits():
 
 def test_a_full_lane_drops_telemetry_and_refuses_control():
     pair = Pair()
-    for lane, number in itertools.product(Lane, range(lanes.MAX_QUEUED_FRAGMENTS)):
+    for lane, number in itertools.product(LANES, range(lanes.MAX_QUEUED_FRAGMENTS)):
         pair.send("ann", Note(number), lane)
     assert not pair.links["ann"].discarded
     pair.send("ann", Note(-1), Lane.TELEMETRY)
@@ -340,3 +340,33 @@ def test_the_replay_guard_admits_exactly_the_new_and_recent_counters(counters):
         else:
             guard.admit(counter)
             seen.add(counter)
+
+
+def test_only_the_newest_beat_is_sent_and_it_is_never_repeated():
+    pair = acquainted()
+    for number in (1, 2):
+        pair.send("ann", Note(number), Lane.BEAT)
+    [beat] = pair.withhold("ann")
+    assert pair.links["ann"].idle
+    pair.tick(20)
+    assert pair.heard["bob"] == []
+    assert pair.links["bob"].receive(pair.now, beat) == [Envelope("ann", Note(2), Lane.BEAT)]
+
+
+def test_a_beat_that_was_overtaken_is_dropped():
+    pair, beats = acquainted(), []
+    for number in (1, 2):
+        pair.send("ann", Note(number), Lane.BEAT)
+        beats += pair.withhold("ann")
+    heard = [pair.links["bob"].receive(pair.now, beat) for beat in (beats[1], beats[0], beats[1])]
+    assert heard == [[Envelope("ann", Note(2), Lane.BEAT)], [], []]
+
+
+def test_beats_alone_make_a_handshake_also_after_a_restart():
+    pair = Pair()
+    for number in range(20):
+        if number == 10:
+            pair.restart("bob")
+        pair.send("ann", Note(number), Lane.BEAT)
+        pair.tick()
+    assert {8, 18} <= set(pair.numbers("bob", Lane.BEAT))

@@ -6,11 +6,12 @@ import pytest
 from lingodroids.geometry import Pose, arc
 from lingodroids.mapping.estimate import Estimate
 from lingodroids.mapping.odometer import Odometer
+from lingodroids.mapping.settings import WheelSettings
 
 
 def trained(steps, metres, radians):
     """On wheels that count 4% long and veer 1° a metre, by a sense that states this spread."""
-    odometer, rng = Odometer(), np.random.default_rng(0)
+    odometer, rng = Odometer(WheelSettings()), np.random.default_rng(0)
     for _ in range(steps):
         turn = rng.choice([0, 0, 0.3, -0.3])
         counted = arc(0.26, turn + math.radians(0.25))

@@ -7,6 +7,8 @@ from lingodroids.onboard import local_paths
 from lingodroids.onboard.pioneer import BODY_RADIUS
 from lingodroids.onboard.surroundings import MEMORY_S, Surroundings
 
+NO_LINES = np.zeros((0, 2, 2))
+
 
 def wall(low, high):
     return np.column_stack([np.ones(200), np.linspace(low, high, 200)])
@@ -15,7 +17,7 @@ def wall(low, high):
 def having_felt(points):
     surroundings = Surroundings()
     surroundings.add_contact(0.0, points)
-    surroundings.refresh(0.0, (0.0, 0.0))
+    surroundings.refresh(0.0, (0.0, 0.0), NO_LINES)
     return surroundings
 
 
@@ -34,9 +36,9 @@ def test_sonar_cannot_clear_what_was_felt_but_time_does():
     surroundings, spot = having_felt(wall(-0.1, 0.1)), np.array([[1.0, 0.0]])
     for _ in range(50):
         surroundings.add_echo(Pose(), 3, 3.0)
-    surroundings.refresh(1.0, (0.5, 0.0))
+    surroundings.refresh(1.0, (0.5, 0.0), NO_LINES)
     assert surroundings.clearance_at(spot) < 0.07
-    surroundings.refresh(MEMORY_S + 1, (0.5, 0.0))
+    surroundings.refresh(MEMORY_S + 1, (0.5, 0.0), NO_LINES)
     assert surroundings.clearance_at(spot) > 1
 
 

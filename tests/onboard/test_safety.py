@@ -9,7 +9,7 @@ from lingodroids.geometry import Pose
 from lingodroids.onboard.arcos_driver import DECELERATION, BaseState
 from lingodroids.onboard.lms200 import Scan
 from lingodroids.onboard.pioneer import BODY_CENTRE, BODY_RADIUS, LASER_POSE
-from lingodroids.onboard.safety import REACTION_S, STALE_S, Drive, SafetyGate, SafetySettings
+from lingodroids.onboard.safety import CREEP, REACTION_S, STALE_S, Drive, SafetyGate, SafetySettings
 
 SILENCE = [(disc, math.inf) for disc in range(16)]
 FINE = BaseState(0.0, Pose(3, -2, 1), 0.0, 0.0, SILENCE, False, False, True, False, 12.5)
@@ -26,7 +26,7 @@ def gate(base=FINE, ahead=math.inf):
 
 
 def test_it_starts_shut():
-    assert SafetyGate(SafetySettings(), False).allow(0.0, ONWARD) == (0, 0, "stale sensors")
+    assert SafetyGate(SafetySettings(), False).allow(0.0, ONWARD) == (0, 0, "base silent")
 
 
 def test_a_clear_way_passes_the_velocity_up_to_the_limits():
@@ -37,8 +37,10 @@ def test_a_clear_way_passes_the_velocity_up_to_the_limits():
 @pytest.mark.parametrize(
     ("base", "now", "drive", "reason"),
     [
-        (FINE, STALE_S + 0.01, ONWARD, "stale sensors"),
-        (FINE._replace(sonar=[]), 0.1, ONWARD, "stale sensors"),
+        (FINE, STALE_S + 0.01, ONWARD, "base silent"),
+        (FINE._replace(sonar=[]), 0.1, ONWARD, "sonar silent"),
+        (FINE._replace(stop_pressed=True, motors_on=False), 0.1, ONWARD, "STOP pressed"),
+        (FINE, 0.1, ONWARD._replace(hold="emergency stop"), "emergency stop"),
         (FINE._replace(motors_on=False), 0.1, ONWARD, "motors off"),
         (FINE._replace(stalled=True), 0.1, ONWARD, "collision"),
         (FINE._replace(bumped=True), 0.1, ONWARD, "collision"),
@@ -53,7 +55,7 @@ def test_it_shuts_and_says_why(base, now, drive, reason):
 def test_a_silent_laser_shuts_it():
     silent = gate()
     silent.feel(FINE._replace(time=1.0))
-    assert silent.allow(1.0, ONWARD) == (0, 0, "stale sensors")
+    assert silent.allow(1.0, ONWARD) == (0, 0, "laser silent")
 
 
 @given(gap=st.floats(0, 2))
@@ -77,3 +79,29 @@ def test_an_echo_outlasts_one_dropout_but_not_several():
         sonar.feel(FINE)
         speeds.append(sonar.allow(0.1, ONWARD)[0])
     assert (speeds[0], speeds[-1]) == (0, 0.3)
+
+
+@given(gap=st.floats(0, 2))
+def test_a_robot_whose_cable_is_pulled_coasts_into_nothing_that_it_saw(gap):
+    ahead = gap + BODY_RADIUS + BODY_CENTRE - LASER_POSE.x
+    speed, _, _ = gate(ahead=ahead).allow(0.1, Drive(0.4, 0, 9.0))
+    assert speed <= CREEP + 1e-9 or speed * 2.0 + speed**2 / (2 * DECELERATION) <= gap
+    assert speed == 0.4 or gap < 1.0
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_a_pressed_bumper_lets_it_only_creep_back(way):
+    bumped = gate(FINE._replace(speed=0.2 * way))
+    bumped.feel(FINE._replace(bumped=True))
+    assert bumped.allow(0.1, Drive(0.3 * way, 0, 9.0)) == (0, 0, "collision")
+    assert bumped.allow(0.1, Drive(0, 1, 9.0)) == (0, 0, "collision")
+    assert bumped.allow(0.1, Drive(-0.3 * way, 1, 9.0)) == (-CREEP * way, 0, "")
+
+
+def test_a_flat_battery_shuts_it_until_it_is_charged_but_a_dip_does_not():
+    battery, faults = SafetyGate(SafetySettings(), has_laser=False), []
+    volts = [12.0, *[10.9] * 4, 11.1, *[10.9] * 6, 11.7, 11.9]
+    for second, reading in enumerate(volts):
+        battery.feel(FINE._replace(time=second, volts=reading))
+        faults.append(battery.fault(second))
+    assert faults == [""] * 11 + ["low battery"] * 2 + [""]

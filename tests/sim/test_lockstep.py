@@ -8,60 +8,30 @@ from scipy.spatial import KDTree
 
 from lingodroids.geometry import Pose
 from lingodroids.host.journal import GamePlayed, OrderFinished
-from lingodroids.messages import HOST
-from lingodroids.sim import recipes
-from lingodroids.sim.body import Body
-from lingodroids.sim.lockstep import ROBOTS, Lockstep
-from lingodroids.sim.office import Office
-from lingodroids.sim.world import World, read_floor_plan
 
 CORRIDORS = [(0.7, 6.4), (2.5, 7.8), (6.4, 7.8), (8.3, 6.4), (7.8, 2.5), (4.6, 1.0), (1.0, 2.8)]
 
 
-class Scenario:
-    def __init__(self, starts=(), **flags):
-        settings = recipes.compose(None, {"seed": 7, **flags})
-        world = World(read_floor_plan("office"))
-        self.office = Office(world, ROBOTS, settings.simulation, settings.seed)
-        for pioneer, pose in zip(self.office.pioneers.values(), starts, strict=False):
-            pioneer.body = Body(pose, settings.simulation.odometry, np.random.default_rng(0))
-        self.bodies = [pioneer.body for pioneer in self.office.pioneers.values()]
-        self.lockstep = Lockstep(settings, self.office, self._store)
-        self.journal = []
-        self.tracks = []
-
-    def _store(self, name, now, records):
-        self.journal += records if name == HOST else []
-
-    def until(self, condition, seconds):
-        while not condition():
-            assert self.lockstep.now < seconds
-            self.lockstep.tick()
-            self.tracks.append([body.pose.point for body in self.bodies])
-
-    def recorded(self, kind):
-        return [record for record in self.journal if isinstance(record, kind)]
-
-
 @pytest.mark.parametrize("laser", [True, False])
-def test_exploring_covers_every_corridor_without_a_hard_knock(laser):
-    day = Scenario(robot={"laser": laser})
+def test_exploring_covers_every_corridor_without_a_hard_knock(scenario, laser):
+    day = scenario(robot={"laser": laser})
     day.until(lambda: day.recorded(OrderFinished), seconds=900)
     for track in np.swapaxes(day.tracks, 0, 1):
         assert KDTree(track).query(CORRIDORS)[0].max() < 1.0
-    assert max((speed for body in day.bodies for speed in body.impacts), default=0) < 0.1
+    assert day.hardest_knock < 0.1
 
 
 @pytest.mark.parametrize("laser", [True, False])
 @pytest.mark.parametrize("headings", [(0, math.pi), (math.pi / 2, math.pi / 2), (2.4, -0.7)])
-def test_robots_that_touch_get_apart(laser, headings):
+def test_robots_that_touch_get_apart(scenario, laser, headings):
     centres = (Pose(4.2, 4.7, headings[0]), Pose(4.715, 4.7, headings[1]))
-    day = Scenario([centre.then(Pose(0.0455)) for centre in centres], robot={"laser": laser})
+    day = scenario([centre.then(Pose(0.0455)) for centre in centres], robot={"laser": laser})
     day.until(lambda: math.dist(*(body.centre for body in day.bodies)) > 1.5, seconds=90)
 
 
-def test_a_bad_radio_neither_loses_nor_repeats_a_game():
-    day = Scenario(
+def test_a_bad_radio_neither_loses_nor_repeats_a_game(scenario, den):
+    day = scenario(
+        world=den,
         experiment={"exploring_limit_s": 60.0},
         simulation={"radio": {"loss": 0.25, "duplicates": 0.3}},
     )

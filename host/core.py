@@ -1,0 +1,30 @@
+"""The host core: the director gives the orders, once the supervisor has gathered the robots."""
+
+from collections.abc import Sequence
+
+from lingodroids.core import Envelope, Message, Output
+from lingodroids.host import director
+from lingodroids.host.agenda import ExperimentSettings
+from lingodroids.host.director import Director
+from lingodroids.host.supervisor import Supervisor
+from lingodroids.messages import Status
+
+VOCABULARY: tuple[type[Message], ...] = (*director.VOCABULARY, Status)
+
+
+class Host:
+    def __init__(self, settings: ExperimentSettings, robots: Sequence[str], run: str) -> None:
+        self.director = Director(settings, robots)
+        self.supervisor = Supervisor(robots, run)
+        self._doors_open = False
+
+    def open_doors(self) -> None:
+        """The operator's word, which counts only once it has been asked for."""
+        self._doors_open = self.director.wants_doors_open
+
+    def step(self, now: float, inbox: Sequence[Envelope]) -> Output:
+        out = Output()
+        if self.supervisor.has_gathered:
+            out = self.director.step(now, inbox, self._doors_open)
+        self.supervisor.step(now, inbox, out)
+        return out

@@ -1,0 +1,64 @@
+"""Keeps the robots on their tethers: the heartbeat, the emergency stop, and who is in trouble."""
+
+import math
+from collections.abc import Sequence
+
+from lingodroids.core import Envelope, Lane, Output
+from lingodroids.host.journal import Trouble
+from lingodroids.messages import Heartbeat, Status
+
+HEARTBEAT_S = 0.2  # ten tries, before a robot finds the host silent
+SILENCE_S = 4.0
+OPERATOR = "operator"
+RESTARTED = "restarted, and has lost its map and its words"
+
+
+class Supervisor:
+    def __init__(self, robots: Sequence[str], run: str, period_s: float = HEARTBEAT_S) -> None:
+        self.halt: bool | None = None  # None until the operator has pressed or released the stop
+        self.ended = False
+        self.steer = (0.0, 0.0)
+        self.statuses: dict[str, Status] = {}
+        self.troubles: dict[str, str] = {}
+        self.has_gathered = False  # every robot has been ready, at some time
+        self._robots, self._run, self._period_s = robots, run, period_s
+        self._heard = dict.fromkeys(robots, -math.inf)
+        self._restarted: set[str] = set()
+        self._said: tuple[object, ...] = ()
+        self._due = -math.inf
+
+    def step(self, now: float, inbox: Sequence[Envelope], out: Output) -> None:
+        for sender, message, _ in inbox:
+            if isinstance(message, Status) and sender in self._heard:
+                known = self.statuses.get(sender)
+                if known and known.run == self._run and message.order < known.order:
+                    self._restarted.add(sender)
+                self.statuses[sender], self._heard[sender] = message, now
+        troubles = {robot: self._trouble(now, robot) for robot in self._robots}
+        waiting = any(troubles.values())
+        troubles[OPERATOR] = "emergency stop" if self.halt else ""
+        for who, problem in troubles.items():
+            if problem != self.troubles.get(who, ""):
+                out.log(Trouble(who, problem))
+        self.troubles = troubles
+        self.has_gathered |= not waiting
+
+        news = self.halt, waiting, self.ended, self.steer
+        if now >= self._due or news != self._said:
+            self._said, self._due = news, now + self._period_s - 1e-6
+            for robot in self._robots:
+                out.send(robot, Heartbeat(self._run, now, *news), Lane.BEAT)
+        out.wake(self._due)
+
+    def is_absent(self, now: float, robot: str) -> bool:
+        return now - self._heard[robot] > SILENCE_S
+
+    def _trouble(self, now: float, robot: str) -> str:
+        if robot in self._restarted and not self.ended:
+            return RESTARTED
+        if self.is_absent(now, robot):
+            return "not answering"
+        status = self.statuses[robot]
+        if status.halted and self.halt is None:
+            return "held by an earlier emergency stop"
+        return status.fault if status.run == self._run else "joining"

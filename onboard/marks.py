@@ -1,0 +1,44 @@
+"""What the operator marked on a robot's map: lines that it must not cross, and a home."""
+
+from typing import Literal
+
+import msgspec
+import numpy as np
+
+from lingodroids.geometry import Floats, Place
+from lingodroids.mapping.experience_map import ExperienceMap
+from lingodroids.messages import Mark
+
+
+class Marks(msgspec.Struct):
+    version: Literal[1] = 1
+    ends: list[Place] = []  # two for each keep-out line
+    home: Place | None = None
+
+    def add(self, mark: Mark, here: Place) -> None:
+        match mark.what:
+            case "line":
+                self.ends.append(here)
+            case "home":
+                self.home = here
+            case "undo":
+                del self.ends[max(len(self.ends) - 1, 0) // 2 * 2 :]
+
+    def lines(self, chart: ExperienceMap) -> Floats:
+        """Each whole line's two ends, where the map has them now."""
+        whole = self.ends[: len(self.ends) // 2 * 2]
+        return np.array([chart.locate(end) for end in whole]).reshape(-1, 2, 2)
+
+
+def share_before(lines: Floats, ways: Floats) -> Floats:
+    """How much of each straight way lies before it meets a line: 1 if it meets none."""
+    start, end = (ways @ (1, 1j)).T[..., None]
+    first, last = (lines @ (1, 1j)).T
+    way, line, gap = end - start, last - first, first - start
+    with np.errstate(divide="ignore", invalid="ignore"):
+        on_way, on_line = (
+            (gap.conj() * each).imag / (way.conj() * line).imag for each in (line, way)
+        )
+    meets = (on_way >= 0) & (on_line >= 0) & (on_line <= 1)
+    shares: Floats = np.min(on_way, axis=1, where=meets, initial=1.0)
+    return shares
