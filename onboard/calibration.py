@@ -8,7 +8,13 @@ from typing import Literal
 from msgspec.structs import replace
 
 from lingodroids.errors import UserError
-from lingodroids.onboard.earshot import DB_PER_DOUBLING, MAX_OFFSET_M, HearingSettings, Reading
+from lingodroids.onboard.earshot import (
+    DB_PER_DOUBLING,
+    LOUDNESS_AT_M,
+    MAX_OFFSET_M,
+    HearingSettings,
+    Reading,
+)
 from lingodroids.onboard.mirror import MirrorSettings
 from lingodroids.onboard.sound_stream import AudioSettings
 from lingodroids.settings import Settings
@@ -44,9 +50,9 @@ def fitted(
                 "Quieten the room, and run `calibrate audio` on both robots."
             )
         offsets[metres] = median(metres - settings.spacing_m - path.extra_m for _, path in clear)
-        at_range_db = DB_PER_DOUBLING * math.log2(metres / settings.range_m)
+        lost_db = DB_PER_DOUBLING * math.log2(metres / LOUDNESS_AT_M)
         levels += [path.excess_db(metres, settings.spacing_m) for _, path in clear]
-        loudnesses += [loudness + at_range_db for loudness, _ in clear]
+        loudnesses += [loudness + lost_db for loudness, _ in clear]
 
     offset = median(offsets.values())
     disagreement = max(abs(each - offset) for each in offsets.values())

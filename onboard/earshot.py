@@ -11,6 +11,7 @@ from lingodroids.settings import Positive, Settings
 
 Decibels = Annotated[float, msgspec.Meta(ge=-120, le=120)]
 MAX_OFFSET_M = 0.5
+LOUDNESS_AT_M = 1.5
 DB_PER_DOUBLING = 3.0  # of the distance, in the simulated office: echoes halve the open air's 6
 
 
@@ -20,7 +21,7 @@ class HearingSettings(Settings, frozen=True):
     spacing_m: Positive = 0.1  # from the robot's speaker to its own microphone
     range_offset_m: Annotated[float, msgspec.Meta(ge=-MAX_OFFSET_M, le=MAX_OFFSET_M)] = 0.0
     level_offset_db: Decibels = 0.0  # an open path over 1/r, as speakers are not points
-    loudness_db: Decibels = -24.0  # a partner at `range_m`, as in the simulated office
+    loudness_db: Decibels = -24.0  # a partner at 1.5 m, as in the simulated office
     max_latency_s: Positive = 0.15  # from playing a sample to hearing it
     timeout_s: Positive = 2.0  # for each attempt
     attempts: Annotated[int, msgspec.Meta(ge=1)] = 3  # while beeps collide
@@ -52,7 +53,7 @@ def distance(reading: Reading, settings: HearingSettings) -> float | None:
         if reading.loudness_db is None:
             return None
         doublings = (settings.loudness_db - reading.loudness_db) / DB_PER_DOUBLING
-        return settings.range_m * math.pow(2, doublings)
+        return LOUDNESS_AT_M * math.pow(2, doublings)
     if reading.path is None:
         return None
     metres = reading.path.extra_m + settings.spacing_m + settings.range_offset_m

@@ -1,64 +1,70 @@
 """`lingodroids calibrate`."""
 
 import math
-import secrets
-import socket
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import msgspec
 from cyclopts import App, Parameter, validators
 from msgspec.structs import replace
 
 from lingodroids.errors import UserError
-from lingodroids.onboard.calibration import Calibration, allowing_for, fitted
+from lingodroids.link.udp import UdpLink
+from lingodroids.onboard.calibration import allowing_for, fitted
+from lingodroids.onboard.earshot import LOUDNESS_AT_M, HearingSettings
 from lingodroids.onboard.sound_card import SoundCard
-from lingodroids.settings import convert, overlay, read_toml
+from lingodroids.onboard.sound_stream import AudioSettings
+from lingodroids.settings import convert
 from lingodroids.tools import own_path
-from lingodroids.tools.tape_walk import FOLLOWER, LEADER, TapeWalk
+from lingodroids.tools.calibration_file import load_calibration, save_calibration
+from lingodroids.tools.site import HERE, read_site
+from lingodroids.tools.tape_walk import VOCABULARY, TapeWalk
 
-FILE = Path("hearing.toml")
-PORT = 7450
 SPARE_LATENCY_S = 0.04  # for the flight, and a late block
 MIN_OVER_NOISE_DB = 10.0  # a partner at the range
 SHARES_OF_RANGE = (2 / 3, 1, 4 / 3)
-
-Port = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=65_535))]
+TIMING = ("max_latency_s", "timeout_s")
+OFFSETS = ("range_offset_m", "level_offset_db", "loudness_db")
 
 app = App(name="calibrate")
 
 
 @app.command
 def audio(
+    robot: str,
+    /,
     *,
     microphone: str | None = None,
     speaker: str | None = None,
     rate: int | None = None,
-    file: Path = FILE,
+    site: Path = HERE,
 ) -> None:
     """Measure the path from this robot's speaker to its microphone, and set the volume.
 
     Parameters
     ----------
+    robot
+        This robot's name in the site file.
     microphone
-        Part of the device's name. The default is the file's, or else the system's.
+        Part of the device's name. The default is the last one used, or else the system's.
     speaker
         Likewise.
     rate
-        The devices' samples a second. The default is the file's, or else 48000.
-    file
-        The settings to update or create.
+        The devices' samples a second. The default is the last one used, or else 48000.
+    site
+        The site's folder.
     """
+    home = read_site(site)
+    old = load_calibration(home, robot)
     given = {"microphone": microphone, "speaker": speaker, "rate": rate}
-    flags = {"audio": {key: value for key, value in given.items() if value is not None}}
-    old = _load(file) if file.exists() else Calibration()
-    new = convert(overlay(msgspec.to_builtins(old), flags), Calibration, "The options")
-    print("Keep quiet. The robot will beep for a few seconds.", file=sys.stderr)
-    with SoundCard(replace(new.audio, volume=1.0)) as card:
+    chosen = msgspec.to_builtins(old.audio) | {k: v for k, v in given.items() if v is not None}
+    with SoundCard(replace(convert(chosen, AudioSettings, "The options"), volume=1.0)) as card:
+        print("Keep quiet. The robot will beep for a few seconds.", file=sys.stderr)
         path = own_path.measure(card)
-    hearing = allowing_for(path.latency_s + SPARE_LATENCY_S, new.hearing)
-    _save(file, replace(new, audio=replace(new.audio, volume=path.volume), hearing=hearing))
+    hearing = allowing_for(path.latency_s + SPARE_LATENCY_S, home.settings.robot.hearing)
+    changes = {"audio": chosen | {"volume": path.volume}, "hearing": _only(TIMING, hearing)}
+    save_calibration(home, robot, changes)
     partner_db = path.over_noise_db - 20 * math.log10(hearing.range_m / hearing.spacing_m)
     print(f"Volume: {path.volume:g}, which fills {path.peak:.0%} of the microphone's scale")
     print(f"Latency: {path.latency_s * 1000:.0f} ms")
@@ -72,59 +78,45 @@ def audio(
 
 @app.command
 def hearing(
-    partner: str,
+    robot: str,
     /,
     *,
-    code: str | None = None,
     beeps: Annotated[int, Parameter(validator=validators.Number(gte=1, lte=100))] = 5,
-    port: Port = PORT,
-    partner_port: Port = PORT,
-    file: Path = FILE,
+    site: Path = HERE,
 ) -> None:
-    """Take two robots through tape-measured distances, and set the offsets and the loudness.
+    """Take both robots through tape-measured distances, and set the offsets and the loudness.
 
-    Run it on one robot, and then on the other with the code that the first prints.
+    Run it on both robots at once. The first in the site file says where to stand them.
 
     Parameters
     ----------
-    partner
-        The other robot's host name or IPv4 address.
-    code
-        The code that the first robot printed.
+    robot
+        This robot's name in the site file.
     beeps
         Exchanges at each distance.
-    port
-        This robot's UDP port.
-    partner_port
-        The other robot's UDP port.
-    file
-        The settings that `calibrate audio` wrote.
+    site
+        The site's folder.
     """
-    if not file.exists():
-        raise UserError(f"There is no {file}. Run `lingodroids calibrate audio` first.")
-    old = _load(file)
-    with _radio(port, partner, partner_port) as radio, SoundCard(old.audio) as card:
-        if code:
-            walk = TapeWalk(FOLLOWER, code, radio, card, old.hearing)
-            print("Follow the prompts on the other robot.", file=sys.stderr)
-            walk.follow()
-        else:
-            code = secrets.token_hex(6)
-            ports = (
-                ""
-                if port == partner_port == PORT
-                else f" --port {partner_port} --partner-port {port}"
-            )
-            command = f"lingodroids calibrate hearing {radio.getsockname()[0]} --code {code}{ports}"
-            print(f"On the other robot, run: {command}", file=sys.stderr)
-            walk = TapeWalk(LEADER, code, radio, card, old.hearing)
+    home = read_site(site)
+    old = load_calibration(home, robot)
+    if not home.calibration_file(robot).exists():
+        raise UserError(f"The volume is not set. Run `lingodroids calibrate audio {robot}` first.")
+    addresses = {name: each.address for name, each in home.settings.robots.items()}
+    leader, follower = roster = tuple(addresses)
+    with UdpLink(robot, addresses, home.key(), VOCABULARY) as radio, SoundCard(old.audio) as card:
+        walk = TapeWalk(robot, roster, radio, card, old.hearing)
+        if robot == leader:
+            print(f"On {follower}, run: lingodroids calibrate hearing {follower}", file=sys.stderr)
             distances = [round(share * old.hearing.range_m, 2) for share in SHARES_OF_RANGE]
             walk.lead(distances, beeps, _ask_for)
+        else:
+            print(f"Run this on {leader} too, and follow its prompts.", file=sys.stderr)
+            walk.follow()
     new = fitted(walk.readings, walk.settings)
-    _save(file, replace(old, hearing=new))
+    save_calibration(home, robot, {"hearing": _only((*TIMING, *OFFSETS), new)})
     print(f"Range offset: {new.range_offset_m:+.3f} m")
     print(f"Level offset: {new.level_offset_db:+.1f} dB")
-    print(f"Loudness at {new.range_m:g} m: {new.loudness_db:.1f} dB")
+    print(f"Loudness at {LOUDNESS_AT_M:g} m: {new.loudness_db:.1f} dB")
 
 
 def _ask_for(distance_m: float) -> None:
@@ -133,27 +125,5 @@ def _ask_for(distance_m: float) -> None:
         raise UserError("The input ended before the robots were placed. Run this in a terminal.")
 
 
-def _radio(port: int, partner: str, partner_port: int) -> socket.socket:
-    """A socket that takes datagrams from the partner alone."""
-    radio = socket.socket(type=socket.SOCK_DGRAM)
-    try:
-        radio.bind(("", port))
-        radio.connect((partner, partner_port))
-    except (OSError, UnicodeError) as error:
-        radio.close()
-        raise UserError(
-            f"Cannot reach {partner} from port {port}: {error}. Check the address and --port."
-        ) from error
-    radio.setblocking(False)
-    return radio
-
-
-def _load(file: Path) -> Calibration:
-    return convert(read_toml(file), Calibration, file)
-
-
-def _save(file: Path, calibration: Calibration) -> None:
-    draft = file.with_name(f"{file.name}.new")
-    draft.write_bytes(msgspec.toml.encode(calibration))
-    draft.replace(file)
-    print(f"Saved in {file}", file=sys.stderr)
+def _only(keys: tuple[str, ...], settings: HearingSettings) -> dict[str, Any]:
+    return {key: getattr(settings, key) for key in keys}

@@ -110,9 +110,10 @@ def test_both_robots_have_a_verdict_within_a_second_and_a_half():
     assert answerer == Verdict(1, "a", pytest.approx(caller.distance_m), True, ANY)
 
 
-def test_each_robot_judges_by_its_own_range():
-    office = Office()
-    office.robots["b"] = Hearing("b", "ab", HearingSettings(range_m=0.8))
+@pytest.mark.parametrize("rule", ["flight", "loudness"])
+def test_each_robot_judges_by_its_own_range(rule):
+    office = Office(decide_by=rule, range_m=3.0)
+    office.robots["b"] = Hearing("b", "ab", HearingSettings(decide_by=rule, range_m=0.3))
     assert [verdict.heard for verdict in office.exchange()] == [True, False]
 
 

@@ -1,59 +1,71 @@
-import shutil
 import socket
 import subprocess
-import tomllib
 
 import pytest
 
+from lingodroids.tools.calibration_file import load_calibration, save_calibration
+from lingodroids.tools.site import read_site, write_key
 
-def free_ports():
+
+@pytest.fixture
+def site(tmp_path):
+    """Two robots on this machine, with a range that suits one sink that they share."""
+    lines = ["host = '127.0.0.1:1'", "recipe = 'paper'", "robot.hearing.range_m = 0.15"]
     with socket.socket(type=socket.SOCK_DGRAM) as one, socket.socket(type=socket.SOCK_DGRAM) as two:
-        one.bind(("127.0.0.1", 0))
-        two.bind(("127.0.0.1", 0))
-        return one.getsockname()[1], two.getsockname()[1]
+        for name, free in (("alpha", one), ("beta", two)):
+            free.bind(("127.0.0.1", 0))
+            lines.append(f"robots.{name}.address = '127.0.0.1:{free.getsockname()[1]}'")
+    (tmp_path / "site.toml").write_text("\n".join(lines))
+    write_key(tmp_path)
+    return read_site(tmp_path)
 
 
-def test_two_robots_calibrate_their_audio_and_then_their_hearing(
-    sound_server, run, launch, tmp_path
-):
-    """One sink serves both, so each hears the other as it hears itself: as if at `spacing_m`."""
-    first, second = tmp_path / "first.toml", tmp_path / "second.toml"
-    first.write_text("[hearing]\nrange_m = 0.15\n")
-    result = run("calibrate", "audio", "--speaker", "robot", "--file", first)
+def test_two_robots_calibrate_their_audio_and_then_their_hearing(sound_server, run, launch, site):
+    """Each hears the other just as it hears itself, as if they stood `spacing_m` apart."""
+    result = run("calibrate", "audio", "alpha", "--speaker", "robot", cwd=site.folder)
     assert result.returncode == 0, result.stderr
-    audio = tomllib.loads(first.read_text())["audio"]
-    assert (audio["speaker"], audio["volume"]) == ("robot", pytest.approx(0.7 / 0.9, abs=0.05))
+    audio = load_calibration(site, "alpha").audio
+    assert (audio.speaker, audio.volume) == ("robot", pytest.approx(0.7 / 0.9, abs=0.05))
 
-    shutil.copy(first, second)
-    mine, theirs = free_ports()
-    options = ["--port", mine, "--partner-port", theirs, "--beeps", 3, "--file", first]
-    with launch("calibrate", "hearing", "127.0.0.1", *options) as leader:
-        _, command = leader.stderr.readline().split("run: lingodroids")
-        with launch(*command.split(), "--file", second) as follower:
-            _, prompts = leader.communicate("\n" * 3)
-            _, messages = follower.communicate()
+    slow = {"audio": {"volume": audio.volume}, "hearing": {"max_latency_s": 0.16}}
+    save_calibration(site, "beta", slow)
+    with (
+        launch("calibrate", "hearing", "alpha", "--beeps", 3, cwd=site.folder) as leader,
+        launch("calibrate", "hearing", "beta", "--site", site.folder) as follower,
+    ):
+        _, prompts = leader.communicate("\n" * 3)
+        _, messages = follower.communicate()
     assert (leader.returncode, follower.returncode) == (0, 0), prompts + messages
     assert all(f"robots {metres} m apart" in prompts for metres in (0.1, 0.15, 0.2))
-    for file in (first, second):
-        hearing = tomllib.loads(file.read_text())["hearing"]
-        assert hearing["range_offset_m"] == pytest.approx(0.05, abs=0.02)
-        assert hearing["level_offset_db"] == pytest.approx(3.5, abs=1)
-        assert hearing["loudness_db"] == pytest.approx(-6.1, abs=1)
+    alpha, beta = (load_calibration(site, name).hearing for name in ("alpha", "beta"))
+    assert alpha.max_latency_s == beta.max_latency_s >= 0.16
+    for hearing in (alpha, beta):
+        assert hearing.range_offset_m == pytest.approx(0.05, abs=0.02)
+        assert hearing.level_offset_db == pytest.approx(3.5, abs=1)
+        assert hearing.loudness_db == pytest.approx(-6.1 - 10, abs=1)  # at ten times the distance
 
 
-def test_a_muted_speaker_is_explained_and_nothing_is_saved(sound_server, run, tmp_path):
+def test_a_muted_speaker_is_explained_and_nothing_is_saved(sound_server, run, site):
     subprocess.run(["pactl", "set-sink-mute", "air", "1"], check=True)
-    result = run("calibrate", "audio", cwd=tmp_path)
+    result = run("calibrate", "audio", "alpha", cwd=site.folder)
     assert result.returncode == 1 and "unmute" in result.stderr.splitlines()[-1]
-    assert len(result.stderr.splitlines()) == 2
-    assert not list(tmp_path.iterdir())
+    assert not site.calibration_file("alpha").exists()
+
+
+def test_measurements_add_up_and_leave_the_sites_settings_in_force(site):
+    save_calibration(site, "alpha", {"audio": {"volume": 0.5}, "hearing": {"loudness_db": -9.0}})
+    save_calibration(site, "alpha", {"hearing": {"range_offset_m": 0.1}})
+    alpha = load_calibration(site, "alpha")
+    hearing = alpha.hearing
+    assert (alpha.audio.volume, hearing.loudness_db, hearing.range_offset_m) == (0.5, -9, 0.1)
+    assert (hearing.range_m, hearing.decide_by) == (0.15, "loudness")
 
 
 @pytest.mark.parametrize(
     "arguments, cure",
-    [(["hearing", "127.0.0.1"], "calibrate audio"), (["audio", "--rate", "44100"], "48000")],
+    [("hearing alpha", "calibrate audio alpha"), ("audio beta --rate 44100", "48000")],
 )
-def test_a_mistake_gets_one_line(run, tmp_path, arguments, cure):
-    result = run("calibrate", *arguments, cwd=tmp_path)
+def test_a_mistake_gets_one_line(run, site, arguments, cure):
+    result = run("calibrate", *arguments.split(), cwd=site.folder)
     [message] = result.stderr.splitlines()
     assert result.returncode == 1 and cure in message
