@@ -1,6 +1,7 @@
 """ARCOS frames, commands and status packets, in the controller's own units."""
 
 import enum
+import functools
 import math
 import struct
 from typing import NamedTuple
@@ -14,6 +15,10 @@ TURN_PER_WHEEL_SPEED = 0.0056  # rad/s for each mm/s by which a wheel leads the 
 MAX_ARGUMENT = 32767
 
 SIP_STOPPED, SIP_MOVING = 0x32, 0x33
+ENCODER_PACKET = 0x90
+NEVER, ONCE, ALWAYS = range(3)  # ENCODER's argument
+BAUD_RATES = (9600, 19200, 38400, 57600, 115200)  # by HOSTBAUD's argument
+AUTOBAUD = 2  # in CONFIG: the rate may be changed, and reverts on closing
 
 # Bits of a SIP's stall word, then of its flags.
 WHEELS_STALLED = 0x0101
@@ -26,6 +31,7 @@ _COMMAND = struct.Struct("<BBH")
 _SIP_HEAD = struct.Struct("<BHHhhhBH2xHxB")
 _SONAR_READING = struct.Struct("<BH")
 _SIP_TAIL = struct.Struct("<5xHxh2x")
+_ENCODERS = struct.Struct("<Bii")
 _BATTERY_AT, _ROTATION_AT = 5, 8  # in the tail, which older firmware cuts short
 
 _METRES_PER_UNIT = {
@@ -45,13 +51,21 @@ class Command(enum.IntEnum):
     ENABLE = 4
     SETA = 5
     SETV = 6
+    SETO = 7
+    MOVE = 8
+    ROTATE = 9
     SETRV = 10
     VEL = 11
+    HEAD = 12
+    DHEAD = 13
     CONFIG = 18
+    ENCODER = 19
     RVEL = 21
     SETRA = 23
     SONAR = 28
     STOP = 29
+    VEL2 = 32
+    HOSTBAUD = 50
     E_STOP = 55
 
 
@@ -101,12 +115,16 @@ def frame(payload: bytes) -> bytes:
     return _START + bytes([len(payload) + CHECK_SIZE]) + payload + _checksum(payload)
 
 
+@functools.lru_cache(maxsize=1024)
 def command(number: int, argument: int | None = None) -> bytes:
     """A whole frame. Its argument travels as a sign and a magnitude."""
     if argument is None:
         return frame(bytes([number]))
     sign = _NEGATIVE if argument < 0 else _POSITIVE
     return frame(_COMMAND.pack(number, sign, min(abs(argument), MAX_ARGUMENT)))
+
+
+STOP, CLOSE = command(Command.STOP), command(Command.CLOSE, 1)
 
 
 def decode_command(payload: bytes) -> tuple[int, int]:
@@ -124,6 +142,17 @@ def encode_identity(name: str, robot_type: str, subtype: str) -> bytes:
 def decode_subtype(identity: bytes) -> str | None:
     strings = identity[1:].decode("latin-1").split("\0")
     return strings[2] if len(strings) > 2 else None
+
+
+def encode_encoders(left: int, right: int) -> bytes:
+    return _ENCODERS.pack(ENCODER_PACKET, left, right)
+
+
+def decode_encoders(payload: bytes) -> tuple[int, int] | None:
+    if payload[0] != ENCODER_PACKET or len(payload) < _ENCODERS.size:
+        return None
+    _, left, right = _ENCODERS.unpack_from(payload)
+    return left, right
 
 
 def encode_sip(sip: Sip) -> bytes:

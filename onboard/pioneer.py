@@ -9,6 +9,12 @@ BODY_RADIUS = 0.2555
 BODY_CENTRE = -0.0455
 SWING_RADIUS = 0.301
 
+TOP_SPEED = 2.0  # more than it can reach
+# The ramps that the driver sets.
+ACCELERATION = 0.5
+DECELERATION = 0.8
+TURN_ACCELERATION = math.radians(150)
+
 LASER_POSE = Pose(0.021, 0.0, 0.0)
 
 SONAR_HALF_CONE = math.radians(15)

@@ -1,11 +1,12 @@
 """The codec and the driver, against what ARIA decoded and sent."""
 
+import contextlib
 import json
 import math
 import re
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from lingodroids.errors import UserError
@@ -18,6 +19,7 @@ from lingodroids.onboard.deframer import Deframer
 
 AT_REST = Sip(0, 0, 0, 0, 0, 130, 0, 0, [], 0)
 ENABLE, CLOSE = (Command.ENABLE, 1), (Command.CLOSE, 1)
+STANDING = [(Command.VEL, 0), (Command.RVEL, 0)]
 
 
 @pytest.fixture(scope="module")
@@ -42,7 +44,7 @@ def sip(**fields):
 
 def shake_hands(driver, now=0.0, subtype="p3dx-sh"):
     """Answer the handshake, and return all that the driver sent."""
-    sent = b""
+    sent = driver.transmit(now - 0.3)  # it listens first
     for reply in (b"\0", b"\1", arcos.encode_identity("test", "Pioneer", subtype)):
         sent += driver.transmit(now)
         driver.receive(now, frame(reply))
@@ -126,14 +128,16 @@ def test_the_driver_sends_only_bytes_that_aria_sent(traces):
     sent = shake_hands(driver)
     # These tops hold the accelerations to the values that ARIA was recorded sending.
     driver.receive(0, frame(encode_config(Config(trans_acc_top=300, rot_acc_top=100))) + sip())
-    for speed, degrees in [(0, 0), (0.3, 60), (-0.3, -60), (0.7, -45), (-1.2, 0)]:
+    for step, (speed, degrees) in enumerate(
+        [(0, 0), (0.3, 60), (-0.3, -60), (0.7, -45), (-1.2, 0)]
+    ):
         driver.drive(speed, math.radians(degrees))
-        sent += driver.transmit(0)
-    sent += driver.transmit(5) + driver.close()
+        sent += driver.transmit(step / 20)
+    sent += driver.transmit(5) + driver.close() + connected(autobaud=2).transmit(0)
     frames = [frame(payload) for payload in unframe(sent)]
     assert b"".join(frames) == sent
     assert {data.hex() for data in frames} <= aria
-    assert {number for number, _ in commands(sent)} == {0, 1, 2, 4, 5, 11, 18, 21, 23, 28}
+    assert {number for number, _ in commands(sent)} == {0, 1, 2, 4, 5, 11, 18, 21, 23, 28, 29, 50}
 
 
 def test_the_packets_from_physical_robots_decode(traces):
@@ -154,10 +158,33 @@ def test_the_recorded_open_server_is_closed_and_then_refused_as_a_p2dx(traces):
     stub = [bytes.fromhex(r["hex"]) for r in traces["serial_already_open"] if r.get("dir") == "rx"]
     driver, sent = ArcosDriver(), b""
     with pytest.raises(UserError, match="p2dx"):
-        for step, reply in enumerate(stub):
-            sent += driver.transmit(step * 0.8) + driver.transmit(step * 0.8 + 0.3)
-            assert driver.receive(step * 0.8 + 0.4, reply) == []
-    assert sent == command(0) + command(*CLOSE) + command(0) + command(1) + command(2)
+        for now, reply in zip([0, 2, 2.1, 2.2], stub, strict=False):
+            sent += driver.transmit(now)
+            assert driver.receive(now, reply) == []
+            sent += driver.transmit(now) + driver.transmit(now)
+    assert sent == command(*CLOSE) + command(0) + command(1) + command(2)
+
+
+def test_the_rate_changes_as_in_arias_recording(traces):
+    records = [record for record in traces["p3dx_sh_serial"] if "hex" in record]
+    driver, sent = ArcosDriver(), []
+    driver.transmit(-1)
+    for record in (record for record in records if record["dir"] == "rx"):
+        now = record["t"] / 1000
+        sent += [(frame(each).hex(), driver.baud) for each in unframe(driver.transmit(now))]
+        driver.receive(now, bytes.fromhex(record["hex"]))
+    aria = [(record["hex"], record["baud"]) for record in records if record["dir"] == "tx"]
+    assert sent[:6] == aria[1:7]
+    assert {baud for _, baud in sent[6:]} == {aria[7][1]} == {38400}
+
+
+def test_a_silent_port_is_tried_at_each_of_arias_rates(traces):
+    driver = ArcosDriver()
+    sent = {(driver.transmit(tick / 10).hex(), driver.baud) for tick in range(60)}
+    aria = {(record.get("hex"), record.get("baud")) for record in traces["serial_no_reply"]}
+    for data in (command(0), command(*CLOSE)):
+        assert {baud for text, baud in sent if text == data.hex()} == set(arcos.BAUD_RATES)
+    assert {each for each in sent if each[0] == command(*CLOSE).hex()} < aria
 
 
 words, signed = st.integers(0, 65535), st.integers(-32767, 32767)
@@ -186,21 +213,48 @@ def test_any_config_round_trips_once_decoded(body):
 def test_the_driver_survives_any_well_framed_packet(packets):
     driver = connected()
     for kind, body in packets:
-        for state in driver.receive(0, frame(bytes([kind]) + body)):
-            assert all(disc < 16 for disc, _ in state.sonar)
+        with contextlib.suppress(UserError):  # an unknown subtype
+            for state in driver.receive(0, frame(bytes([kind]) + body)):
+                assert all(disc < 16 for disc, _ in state.sonar)
         driver.transmit(0)
+
+
+packets = st.builds(
+    lambda kind, body: frame(bytes([kind]) + body),
+    st.sampled_from(b"\0\1\x20\x32\x33\x90"),
+    st.just(b"") | st.binary(max_size=120),
+)
+
+
+@settings(max_examples=200)
+@given(st.booleans(), st.lists(st.tuples(st.floats(0, 3), packets | st.binary())))
+def test_no_stream_makes_the_driver_send_an_unasked_motion(was_connected, arrivals):
+    driver, now = connected() if was_connected else ArcosDriver(), 0.0
+    for pause, data in arrivals:
+        now += pause
+        for state in driver.receive(now, data):
+            assert state.pose.length <= 2 * now + len(arrivals)
+        for number, argument in commands(driver.transmit(now)):
+            assert number in (0, 1, 2, 4, 5, 18, 23, 28, 29, 50) or (number, argument) in STANDING
+        assert driver.baud in arcos.BAUD_RATES
+
+
+def test_a_leap_that_passes_the_checksum_is_dropped_and_a_new_frame_is_adopted():
+    driver = connected()
+    xs = [10, 9000, 20, 15000, 15010, 15020]
+    states = [state for x in xs for state in driver.receive(0, sip(x=x))]
+    assert [state.pose.x for state in states] == pytest.approx([0.01, 0.02, 0.03, 0.04])
 
 
 def test_accelerations_are_set_before_the_motors_are_enabled():
     assert commands(connected(trans_acc_top=600, rot_acc_top=300).transmit(0)) == [
-        (Command.SONAR, 1),
-        (Command.SETA, 500),
+        *STANDING,
         (Command.SETA, -600),
-        (Command.SETRA, 150),
+        (Command.SETA, 500),
         (Command.SETRA, -150),
+        (Command.SETRA, 150),
+        (Command.SONAR, 1),
         ENABLE,
-        (Command.VEL, 0),
-        (Command.RVEL, 0),
     ]
 
 
@@ -208,25 +262,30 @@ def test_without_config_it_carries_on_and_asks_again():
     driver = ArcosDriver()
     shake_hands(driver)
     driver.receive(0.9, sip())
-    assert driver.transmit(0.9) == b""
+    assert commands(driver.transmit(0.9)) == [(Command.CONFIG, 1)]
     assert {(Command.SETA, -800), (Command.CONFIG, 1), ENABLE} < set(commands(driver.transmit(1)))
 
 
-def test_velocities_go_out_when_changed_and_well_within_the_watchdog():
-    driver = connected(watchdog=800)
+def test_velocities_are_spaced_and_repeated_but_a_stop_goes_at_once():
+    driver = connected()
     driver.transmit(0)
-    driver.receive(0, sip(flags=arcos.MOTORS_ON))
     driver.drive(50, -1)
     velocity = [(Command.VEL, 32767), (Command.RVEL, -57)]
-    assert [commands(driver.transmit(now)) for now in (0.01, 0.1, 0.2)] == [velocity, [], velocity]
+    sent = [commands(driver.transmit(now)) for now in (0.01, 0.05, 0.1, 0.15)]
+    assert sent == [[], velocity, [], velocity]
+    driver.drive(0, 0)
+    assert [commands(driver.transmit(now)) for now in (0.151, 0.2, 0.25)] == [
+        STANDING,
+        [],
+        STANDING,
+    ]
 
 
 def test_motors_stopped_by_hand_stay_off_even_after_a_reconnection():
     driver = connected()
     driver.receive(0, sip(flags=arcos.STOP_PRESSED) + sip())
     assert ENABLE not in commands(driver.transmit(0))
-    assert commands(driver.transmit(2)) == [CLOSE]
-    shake_hands(driver, now=3)
+    shake_hands(driver, now=3)  # the controller was reset
     driver.receive(3, frame(encode_config(Config())) + sip())
     assert ENABLE not in commands(driver.transmit(3))
     driver.receive(3, sip(flags=arcos.MOTORS_ON) + sip())

@@ -1,5 +1,6 @@
 """The laser's codec and driver, against the manual's telegrams and a recorded scan."""
 
+import contextlib
 import json
 import math
 
@@ -98,3 +99,23 @@ def test_only_healthy_scans_of_the_size_asked_for_are_kept(readings, status, kep
 def test_a_stored_mode_that_gives_no_ranges_is_refused():
     with pytest.raises(UserError, match="mode 13"):
         start(LmsDriver(), mode=13)
+
+
+telegrams = st.builds(
+    lambda start, rest: reply(start + rest),
+    st.sampled_from([b"", b"\xa0\0", b"\xbb\1", b"\xf4", b"\xb0", b"\xb0\xb5\x40" + bytes(360)]),
+    st.binary(),
+)
+
+
+@given(st.booleans(), st.lists(st.tuples(st.floats(0, 2), telegrams | st.binary())))
+def test_no_stream_breaks_the_driver(started, arrivals):
+    driver, now = LmsDriver(), 0.0
+    if started:
+        start(driver)
+    with contextlib.suppress(UserError):  # a stored mode that gives no ranges
+        for pause, data in arrivals:
+            now += pause
+            driver.transmit(now)
+            for scan in driver.receive(now, data):
+                assert len(scan.ranges) == 181 and scan.ranges.min() >= 0
