@@ -7,9 +7,9 @@ from lingodroids.host import director
 from lingodroids.host.agenda import ExperimentSettings
 from lingodroids.host.director import Director
 from lingodroids.host.supervisor import Supervisor
-from lingodroids.messages import Status
+from lingodroids.messages import Marked, Status
 
-VOCABULARY: tuple[type[Message], ...] = (*director.VOCABULARY, Status)
+VOCABULARY: tuple[type[Message], ...] = (*director.VOCABULARY, Status, Marked)
 
 
 class Host:
@@ -18,9 +18,13 @@ class Host:
         self.supervisor = Supervisor(robots, run)
         self._doors_open = False
 
+    @property
+    def needs_doors_opened(self) -> bool:
+        return self.director.wants_doors_open and not self._doors_open
+
     def open_doors(self) -> None:
         """The operator's word, which counts only once it has been asked for."""
-        self._doors_open = self.director.wants_doors_open
+        self._doors_open |= self.director.wants_doors_open
 
     def step(self, now: float, inbox: Sequence[Envelope]) -> Output:
         out = Output()

@@ -10,7 +10,7 @@ from lingodroids.messages import Heartbeat, Status
 HEARTBEAT_S = 0.2  # ten tries, before a robot finds the host silent
 SILENCE_S = 4.0
 OPERATOR = "operator"
-RESTARTED = "restarted, and has lost its map and its words"
+RESTARTED = "restarted, and has lost its map and its words. End this run"
 
 
 class Supervisor:
@@ -30,8 +30,7 @@ class Supervisor:
     def step(self, now: float, inbox: Sequence[Envelope], out: Output) -> None:
         for sender, message, _ in inbox:
             if isinstance(message, Status) and sender in self._heard:
-                known = self.statuses.get(sender)
-                if known and known.run == self._run and message.order < known.order:
+                if self.has_joined(sender) and message.order < self.statuses[sender].order:
                     self._restarted.add(sender)
                 self.statuses[sender], self._heard[sender] = message, now
         troubles = {robot: self._trouble(now, robot) for robot in self._robots}
@@ -50,15 +49,15 @@ class Supervisor:
                 out.send(robot, Heartbeat(self._run, now, *news), Lane.BEAT)
         out.wake(self._due)
 
-    def is_absent(self, now: float, robot: str) -> bool:
-        return now - self._heard[robot] > SILENCE_S
+    def has_joined(self, robot: str) -> bool:
+        return robot in self.statuses and self.statuses[robot].run == self._run
 
     def _trouble(self, now: float, robot: str) -> str:
         if robot in self._restarted and not self.ended:
             return RESTARTED
-        if self.is_absent(now, robot):
+        if now - self._heard[robot] > SILENCE_S:
             return "not answering"
         status = self.statuses[robot]
         if status.halted and self.halt is None:
             return "held by an earlier emergency stop"
-        return status.fault if status.run == self._run else "joining"
+        return status.fault if self.has_joined(robot) else "joining"

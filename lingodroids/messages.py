@@ -67,6 +67,10 @@ class Mark(Message, frozen=True):
     what: Literal["line", "home", "undo"]  # a keep-out line takes a mark at each end
 
 
+class Marked(Message, frozen=True):
+    text: str  # the marks as they now stand
+
+
 class Heartbeat(Message, frozen=True):
     """From the host. A robot moves only while these keep coming."""
 

@@ -12,3 +12,9 @@ def write_tum(path: Path, trajectory: Iterable[tuple[float, Pose]]) -> None:
         for time, (x, y, heading) in trajectory:
             turn = f"{math.sin(heading / 2):.6f} {math.cos(heading / 2):.6f}"
             file.write(f"{time:.6f} {x:.4f} {y:.4f} 0 0 0 {turn}\n")
+
+
+def read_tum(path: Path) -> list[tuple[float, Pose]]:
+    """A file that `write_tum` wrote."""
+    rows = [map(float, line.split()) for line in path.read_text().splitlines()]
+    return [(time, Pose(x, y, 2 * math.atan2(z, w))) for time, x, y, *_, z, w in rows]

@@ -8,6 +8,7 @@ from typing import Literal
 from msgspec.structs import replace
 
 from lingodroids.errors import UserError
+from lingodroids.mapping.settings import WheelSettings
 from lingodroids.onboard.earshot import (
     DB_PER_DOUBLING,
     LOUDNESS_AT_M,
@@ -27,6 +28,7 @@ class Calibration(Settings, frozen=True):
     audio: AudioSettings = AudioSettings()
     hearing: HearingSettings = HearingSettings()
     mirror: MirrorSettings = MirrorSettings()
+    wheels: WheelSettings = WheelSettings()
 
 
 def allowing_for(latency_s: float, settings: HearingSettings) -> HearingSettings:

@@ -24,6 +24,11 @@ class Marks(msgspec.Struct):
             case "undo":
                 del self.ends[max(len(self.ends) - 1, 0) // 2 * 2 :]
 
+    def describe(self) -> str:
+        begun = ", and one end of another" * (len(self.ends) % 2)
+        home = "marked" if self.home else "none"
+        return f"Keep-out lines: {len(self.ends) // 2}{begun}. Home: {home}."
+
     def lines(self, chart: ExperienceMap) -> Floats:
         """Each whole line's two ends, where the map has them now."""
         whole = self.ends[: len(self.ends) // 2 * 2]

@@ -22,6 +22,7 @@ from lingodroids.messages import (
     Done,
     Heartbeat,
     Mark,
+    Marked,
     Order,
     Snapshot,
     Status,
@@ -170,10 +171,10 @@ class Mind:
         """What would make a game's outcome wrong, or hide a keep-out line."""
         if now - self._saw_at > DEVICE_SILENCE_S:
             return "camera silent"
-        if self._is_lost:
-            return "not at home"
         if isinstance(self.order, Teleoperate):
             return ""
+        if self._is_lost:
+            return "not at home"
         if now - self._heard_at > DEVICE_SILENCE_S:
             return "microphone silent"
         partners = cast(self.order, ()) if self.order and self._script else ()
@@ -203,9 +204,14 @@ class Mind:
                 self._script = self._conduct.carry_out(message)
                 if isinstance(message, Survey):
                     out.send(HOST, self._snapshot(), Lane.TELEMETRY)
-            case Mark() if sender == HOST and not self._is_lost:
+            case Mark() if sender == HOST and self._is_lost:
+                out.send(
+                    HOST, Marked("Not marked: the robot has not found its home. Drive it there.")
+                )
+            case Mark() if sender == HOST:
                 out.log(message)
                 self.marks.add(message, self.slam.here)
+                out.send(HOST, Marked(self.marks.describe()))
             case Cue():
                 self._mailbox.cues[message.order, message.turn] = message.yes
             case Request():

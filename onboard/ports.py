@@ -35,8 +35,11 @@ _CURES = {
 
 
 class Driver(Protocol):
-    baud: int  # for the bytes that `transmit` last gave, and for what comes back
     farewell: tuple[bytes, ...]  # the last commands, which need pauses between them
+
+    @property
+    def baud(self) -> int:
+        """For the bytes that `transmit` last gave, and for what comes back."""
 
 
 class Port:

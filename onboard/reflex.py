@@ -5,8 +5,9 @@ from typing import NamedTuple
 
 from lingodroids.core import Message, Output
 from lingodroids.onboard.arcos_driver import ArcosDriver, BaseState
-from lingodroids.onboard.lms200 import LmsDriver, Scan
+from lingodroids.onboard.lasers import laser_driver
 from lingodroids.onboard.safety import Drive, SafetyGate, SafetySettings
+from lingodroids.onboard.scanner import Scan
 
 PERIOD_S = 0.1
 
@@ -31,18 +32,19 @@ class ReflexOutput(Output):
 
 
 class Reflex:
-    def __init__(self, settings: SafetySettings, has_laser: bool) -> None:
-        self._base = ArcosDriver()
-        self._laser = LmsDriver() if has_laser else None
-        self._gate = SafetyGate(settings, has_laser)
+    def __init__(self, settings: SafetySettings, laser: str) -> None:
+        """`laser` is its kind, or "none"."""
+        self.base = ArcosDriver()
+        self.laser = None if laser == "none" else laser_driver(laser)
+        self._gate = SafetyGate(settings, has_laser=self.laser is not None)
         self._drive = Drive()
         self._shut_because = ""
 
     def step(
         self, now: float, from_base: bytes, from_laser: bytes, drive: Drive | None
     ) -> ReflexOutput:
-        scans = self._laser.receive(now, from_laser) if self._laser else []
-        states = self._base.receive(now, from_base)
+        scans = self.laser.receive(now, from_laser) if self.laser else []
+        states = self.base.receive(now, from_base)
         for state in states:
             self._gate.feel(state)
         for scan in scans:
@@ -54,8 +56,8 @@ class Reflex:
         if shut_because != self._shut_because:
             self._shut_because = shut_because
             out.log(GateChanged(shut_because))
-        self._base.drive(speed, turn_rate)
-        out.to_base = self._base.transmit(now)
-        out.to_laser = self._laser.transmit(now) if self._laser else b""
+        self.base.drive(speed, turn_rate)
+        out.to_base = self.base.transmit(now)
+        out.to_laser = self.laser.transmit(now) if self.laser else b""
         out.wake(now + PERIOD_S if shut_because else min(now + PERIOD_S, self._drive.expires))
         return out

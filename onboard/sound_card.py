@@ -22,13 +22,14 @@ STDERR = 2
 class SoundCard:
     """Times are those of `time.monotonic`."""
 
-    def __init__(self, settings: AudioSettings) -> None:
+    def __init__(self, settings: AudioSettings, may_be_absent: bool = False) -> None:
         self.problem = ""  # why there are no samples, while the device is away
         self._settings = settings
         self._stream = SoundStream(settings)
         self._device = ExitStack()
-        self._open()
-        self._reopen_at = time.monotonic() + STARTING_S + PATIENCE_S
+        self._reopen()
+        if self.problem and not may_be_absent:
+            raise UserError(self.problem)
 
     def __enter__(self) -> Self:
         return self

@@ -37,7 +37,9 @@ class Lockstep:
             name: Mind(name, ROBOTS, robot, settings.language, seed, RUN) for name in ROBOTS
         }
         self.ticks = 0
-        self._reflexes = {name: Reflex(robot.safety, robot.laser) for name in ROBOTS}
+        self._reflexes = {
+            name: Reflex(robot.safety, "lms200" if robot.laser else "none") for name in ROBOTS
+        }
         self._drives = dict.fromkeys(ROBOTS, Drive())
         self._store = store
         vocabularies = {HOST: host.VOCABULARY} | dict.fromkeys(ROBOTS, mind.VOCABULARY)
@@ -63,7 +65,7 @@ class Lockstep:
         self.faults.advance(now)
         for name, audio in self.office.advance(now, 1 / TICKS_PER_SECOND).items():
             self._step_robot(now, name, audio)
-        if self.host.director.wants_doors_open:
+        if self.host.needs_doors_opened:
             self.office.world.open_doors()
             self.host.open_doors()
         self._dispatch(now, HOST, self.host.step(now, self._inbox(now, HOST)))

@@ -1,8 +1,8 @@
-"""One lockstep experiment, from its settings to its run folder."""
+"""One simulated experiment, from its settings to its run folder."""
 
 import shutil
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -19,7 +19,7 @@ from lingodroids.runlog import RunLog
 from lingodroids.sim.lockstep import ROBOTS, Lockstep
 from lingodroids.sim.office import Office
 from lingodroids.sim.settings import RunSettings
-from lingodroids.sim.truth import Truth
+from lingodroids.sim.truth import Trajectory, Truth
 from lingodroids.sim.world import BUILT_IN, World, read_floor_plan
 
 
@@ -28,35 +28,45 @@ class Simulation:
 
     def __init__(self, settings: RunSettings) -> None:
         world = World(read_floor_plan(settings.world))
-        office = Office(world, ROBOTS, settings.simulation, settings.seed)
-        self.lockstep = Lockstep(settings, office, self._store)
-        self._settings = settings
+        self.office = Office(world, ROBOTS, settings.simulation, settings.seed)
+        self.lockstep = Lockstep(settings, self.office, self._store)
+        self.settings = settings
+        self.truth = Truth(self.office)
         self._plan = world.faces[:, :4]
-        self._truth = Truth(office)
         self._logs: dict[str, RunLog | RunFolder] = {}
 
     def run(self, folder: Path, carry_on: Callable[[Director], bool] = lambda _: True) -> Summary:
         """Fill an empty folder. A run that is told not to `carry_on` still leaves every file."""
         started, lockstep = time.monotonic(), self.lockstep
-        self._save_settings(folder)
+        self.save_settings(folder)
         with ExitStack() as files:
-            host = files.enter_context(RunFolder(folder, ROBOTS, self._settings.language))
+            host = files.enter_context(RunFolder(folder, ROBOTS, self.settings.language))
             self._logs[HOST] = host
             for name in ROBOTS:
                 (folder / name).mkdir()
                 self._logs[name] = files.enter_context(RunLog(folder / name / "log.mcap"))
             while carry_on(lockstep.host.director) and lockstep.host.director.task:
                 lockstep.tick()
-                self._truth.watch(lockstep.now)
+                self.truth.watch(lockstep.now)
 
-        self._truth.watch(lockstep.now, final=True)
-        self._truth.save(folder / "truth")
-        fits = {}
         for name, mind in lockstep.minds.items():
             save_mind(mind, folder / name)
-            fits[name] = self._truth.fit(name, mind.slam.trajectory())
-        wall_s = time.monotonic() - started
-        summary = summarise(host.results, lockstep.now, wall_s, self._truth.scores(fits))
+        believed = {name: mind.slam.trajectory() for name, mind in lockstep.minds.items()}
+        return self.conclude(host, folder, believed, lockstep.now, time.monotonic() - started)
+
+    def conclude(
+        self,
+        host: RunFolder,
+        folder: Path,
+        believed: Mapping[str, Trajectory],
+        now: float,
+        wall_s: float,
+    ) -> Summary:
+        """Score the run against the truth, and write the summary and the report."""
+        self.truth.watch(now, final=True)
+        self.truth.save(folder / "truth")
+        fits = {name: self.truth.fit(name, trajectory) for name, trajectory in believed.items()}
+        summary = summarise(host.results, now, wall_s, self.truth.scores(fits))
         frames = {name: fit.frame for name, fit in fits.items()}
         host.conclude(summary, self._caption(), Backdrop(self._plan, frames))
         return summary
@@ -64,11 +74,11 @@ class Simulation:
     def _store(self, name: str, now: float, records: Sequence[Message]) -> None:
         self._logs[name].write(now, records)
         for record in records:
-            self._truth.check(record)
+            self.truth.check(record)
 
-    def _save_settings(self, folder: Path) -> None:
+    def save_settings(self, folder: Path) -> None:
         """A world file is copied in, so that the folder alone is enough to run it again."""
-        settings = self._settings
+        settings = self.settings
         if settings.world not in BUILT_IN:
             (folder / "world").mkdir()
             copy = f"world/{Path(settings.world).name}"
@@ -77,7 +87,7 @@ class Simulation:
         (folder / "settings.toml").write_bytes(msgspec.toml.encode(settings))
 
     def _caption(self) -> str:
-        settings = self._settings
+        settings = self.settings
         sensors = "with the laser" if settings.robot.laser else "without the laser"
         world = Path(settings.world).name
         return f"Simulated in {world}, {sensors}: {settings.recipe} recipe, seed {settings.seed}."

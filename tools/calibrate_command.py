@@ -17,6 +17,7 @@ from lingodroids.onboard.sound_card import SoundCard
 from lingodroids.onboard.sound_stream import AudioSettings
 from lingodroids.settings import convert
 from lingodroids.tools import own_path
+from lingodroids.tools.calibrate_odometry import odometry
 from lingodroids.tools.calibration_file import load_calibration, save_calibration
 from lingodroids.tools.site import HERE, read_site
 from lingodroids.tools.tape_walk import VOCABULARY, TapeWalk
@@ -28,6 +29,7 @@ TIMING = ("max_latency_s", "timeout_s")
 OFFSETS = ("range_offset_m", "level_offset_db", "loudness_db")
 
 app = App(name="calibrate")
+app.command(odometry)
 
 
 @app.command

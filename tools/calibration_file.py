@@ -11,7 +11,8 @@ from lingodroids.tools.site import Site
 
 
 def load_calibration(site: Site, robot: str) -> Calibration:
-    shared = {"hearing": msgspec.to_builtins(site.settings.robot.hearing)}
+    settings = site.settings.robot
+    shared = msgspec.to_builtins({"hearing": settings.hearing, "wheels": settings.mapping.wheels})
     table = overlay(shared, _measured(site, robot))
     return convert(table, Calibration, site.calibration_file(robot))
 

@@ -17,6 +17,9 @@ app = App(
 app.command("lingodroids.tools.sim_command:sim", name="sim", help="Run the experiment, simulated.")
 app.command("lingodroids.tools.site:init", name="init", help="Write a site file and a key.")
 app.command("lingodroids.tools.deploy.command:deploy", name="deploy", help="Install on a robot.")
+app.command("lingodroids.tools.robot_command:robot", name="robot", help="Run on a robot.")
+app.command("lingodroids.tools.host_command:host", name="host", help="Direct real robots.")
+app.command("lingodroids.tools.drive_command:drive", name="drive", help="Steer a robot by hand.")
 app.command("lingodroids.tools.map_command:map_recording", name="map", help="Map a recording.")
 app.command("lingodroids.tools.dtmf_command:app", name="dtmf", help="Read and write DTMF digits.")
 app.command("lingodroids.tools.calibrate_command:app", name="calibrate", help="Tune a real robot.")
@@ -29,3 +32,7 @@ def main() -> None:
         sys.exit(str(error))
     except OSError as error:  # such as a full disk
         sys.exit(f"Stopped by the system: {error}")
+
+
+if __name__ == "__main__":
+    main()

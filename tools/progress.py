@@ -1,15 +1,20 @@
-"""A long job's progress on standard error, and the operator's request to stop it."""
+"""A long job's progress on standard error, its end, and the operator's request to stop it."""
 
 import signal
+import sys
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 
+from rich import box
 from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
+from rich.table import Column, Table
 
 from lingodroids.host.agenda import Stage
 from lingodroids.host.director import Director
+from lingodroids.host.summary import Summary, comparison
 
 TITLES = {
     Stage.EXPLORATION: "Exploring and naming places",
@@ -55,3 +60,15 @@ def watching() -> Iterator[Callable[[Director], bool]]:
 
     with progress, stop_request() as stop:
         yield carry_on
+
+
+def show_summary(summary: Summary, folder: Path) -> None:
+    ours = "This run (simulated)" if summary.truth else "This run"
+    figures = (Column(title, justify="right") for title in (ours, "Paper"))
+    table = Table("Measure", *figures, box=box.SIMPLE_HEAD)
+    for row in comparison(summary):
+        table.add_row(*row)
+    Console().print(table)
+    print(f"Report: {folder / 'report.html'}")
+    if not summary.complete:
+        sys.exit("Stopped early. The folder holds the games played so far.")

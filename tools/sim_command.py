@@ -4,16 +4,13 @@ import sys
 from pathlib import Path
 from typing import Any
 
-from rich import box
-from rich.console import Console
-from rich.table import Column, Table
-
+from lingodroids.errors import UserError
 from lingodroids.host.run_folder import create_run_folder
-from lingodroids.host.summary import Summary, comparison
 from lingodroids.sim import recipes
 from lingodroids.sim.settings import Recipe
 from lingodroids.sim.simulation import Simulation
-from lingodroids.tools.progress import watching
+from lingodroids.tools.live import run_live
+from lingodroids.tools.progress import show_summary, watching
 
 
 def sim(
@@ -23,6 +20,7 @@ def sim(
     seed: int | None = None,
     no_laser: bool = False,
     quick: bool = False,
+    live: bool = False,
     record: bool = False,
     settings: Path | None = None,
     out: Path | None = None,
@@ -41,6 +39,8 @@ def sim(
         Avoid obstacles by sonar alone.
     quick
         Play a tenth of the games.
+    live
+        Rehearse in real time, with the field programs on ptys and UDP.
     record
         Also log each camera frame, with its odometry and scan, for `lingodroids map`.
     settings
@@ -52,20 +52,14 @@ def sim(
     flags: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     flags["robot"] = ({"laser": False} if no_laser else {}) | ({"record": True} if record else {})
     chosen = recipes.compose(settings, flags)
+    if live and chosen.simulation.faults:
+        raise UserError("Faults strike only in lockstep. Leave out --live, or simulation.faults.")
     simulation = Simulation(recipes.quick(chosen) if quick else chosen)
     folder = create_run_folder(out)
     print(f"Writing to {folder}", file=sys.stderr)
-    with watching() as carry_on:
-        summary = simulation.run(folder, carry_on)
-    Console().print(_table(summary))
-    print(f"Report: {folder / 'report.html'}")
-    if not summary.complete:
-        sys.exit("Stopped early. The folder holds the games played so far.")
-
-
-def _table(summary: Summary) -> Table:
-    figures = (Column(title, justify="right") for title in ("This run (simulated)", "Paper"))
-    table = Table("Measure", *figures, box=box.SIMPLE_HEAD)
-    for row in comparison(summary):
-        table.add_row(*row)
-    return table
+    if live:
+        summary = run_live(simulation, folder)
+    else:
+        with watching() as carry_on:
+            summary = simulation.run(folder, carry_on)
+    show_summary(summary, folder)

@@ -15,7 +15,7 @@ class Scenario:
     """The real robot software, in the built-in office unless a `world` is given."""
 
     def __init__(self, starts=(), **flags):
-        settings = recipes.compose(None, {"seed": 7, **flags})
+        settings = self.settings = recipes.compose(None, {"seed": 7, **flags})
         world = World(read_floor_plan(settings.world))
         self.office = Office(world, ROBOTS, settings.simulation, settings.seed)
         for pioneer, pose in zip(self.office.pioneers.values(), starts, strict=False):

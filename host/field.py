@@ -1,0 +1,73 @@
+"""The host's field shell: its core on the wall clock, with UDP."""
+
+import time
+from collections.abc import Callable, Sequence
+
+from lingodroids.core import Envelope, Message, Output
+from lingodroids.host.supervisor import OPERATOR, Supervisor
+from lingodroids.link.udp import UdpLink
+from lingodroids.notices import Notices
+
+PERIOD_S = 0.02
+FAREWELL_S = 2.0
+GRACE_S = 3.0  # a robot passes through several troubles as it starts
+CURES = {
+    "not answering": "Check that it is on the network, and runs `lingodroids robot`.",
+    "STOP pressed": "Release the red button, and press MOTORS.",
+    "motors off": "If this lasts, press MOTORS on the robot.",
+    "low battery": "Charge it, or swap its batteries one at a time.",
+    "not at home": "Stand it on its home, or drive it there with `lingodroids drive`.",
+    "held by an earlier emergency stop": "Release it, once that is safe.",
+    "emergency stop": "Release it, once that is safe.",
+}
+SILENT_CURE = "If this lasts, check the cable, and run `lingodroids doctor` on the robot."
+
+
+class HostShell:
+    def __init__(
+        self,
+        link: UdpLink,
+        supervisor: Supervisor,
+        core: Callable[[float, Sequence[Envelope]], Output],
+        store: Callable[[float, Sequence[Message]], None],
+    ) -> None:
+        self.epoch = time.monotonic()
+        self._link, self._supervisor, self._core, self._store = link, supervisor, core, store
+        self._notices = Notices()
+        self._since: dict[tuple[str, str], float] = {}
+
+    @property
+    def now(self) -> float:
+        return time.monotonic() - self.epoch
+
+    def step(self) -> None:
+        time.sleep(PERIOD_S)
+        now = self.now
+        out = self._core(now, self._link.receive(now))
+        self._store(now, out.records)
+        self._link.send(now, out.mail)
+        self._since = {
+            each: self._since.get(each, now) for each in self._supervisor.troubles.items()
+        }
+        lasting = [
+            _explain(who, trouble)
+            for (who, trouble), since in self._since.items()
+            if trouble and (now - since > GRACE_S or who == OPERATOR)
+        ]
+        ready = "" if any(self._supervisor.troubles.values()) else "All robots are ready."
+        self._notices.show([*self._link.complaints.values(), *lasting, ready])
+
+    def dismiss(self, meanwhile: Callable[[], None] = lambda: None) -> None:
+        """Tell the robots that the run has ended. One that misses it has stopped all the same."""
+        self._supervisor.ended, end = True, self.now + FAREWELL_S
+        while (now := self.now) < end:
+            out = Output()
+            self._supervisor.step(now, self._link.receive(now), out)
+            self._link.send(now, out.mail)
+            meanwhile()
+            time.sleep(PERIOD_S)
+
+
+def _explain(who: str, trouble: str) -> str:
+    cure = CURES.get(trouble, SILENT_CURE if trouble.endswith("silent") else "")
+    return f"Waiting: {who}: {trouble}. {cure}".rstrip()

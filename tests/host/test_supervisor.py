@@ -1,0 +1,57 @@
+from lingodroids.core import Envelope, Output
+from lingodroids.host.journal import Trouble
+from lingodroids.host.supervisor import RESTARTED, Supervisor
+from lingodroids.messages import HOST, Heartbeat, Status
+from lingodroids.onboard.tether import Tether
+
+
+def step(supervisor, now, **statuses):
+    out = Output()
+    supervisor.step(now, [Envelope(*each) for each in statuses.items()], out)
+    return out
+
+
+def test_everyone_waits_until_every_robot_has_joined_this_run_and_is_well():
+    supervisor = Supervisor(["ann", "bob"], "today")
+    statuses = [
+        Status(""),
+        Status("yesterday"),
+        Status("today", fault="low battery"),
+        Status("today"),
+    ]
+    beats = [
+        step(supervisor, now, ann=Status("today"), bob=bob).mail[0].message
+        for now, bob in enumerate(statuses)
+    ]
+    assert [beat.waiting for beat in beats] == [True, True, True, False]
+    assert step(supervisor, 7.5, ann=Status("today")).records == [Trouble("bob", "not answering")]
+
+
+def test_a_robot_that_has_lost_its_words_cannot_carry_on_as_if_it_had_them():
+    supervisor = Supervisor(["ann"], "today")
+    for now, status in enumerate(
+        [Status("today", 5), Status(""), Status("today"), Status("today", 6)]
+    ):
+        out = step(supervisor, now, ann=status)
+    assert supervisor.troubles["ann"] == RESTARTED
+    assert out.mail[0].message.waiting
+
+
+def test_an_emergency_stop_outlasts_the_host_that_pressed_it():
+    tether = Tether("ann", ["ann"], "first")
+    tether.receive(0.0, HOST, Heartbeat("first", 0.0, halt=True))
+    tether.receive(1.0, HOST, Heartbeat("second", 0.0))
+    assert (tether.hold(1.0), tether.is_released) == ("emergency stop", False)
+    tether.receive(9.0, HOST, Heartbeat("second", 0.0, halt=False))
+    assert (tether.hold(9.0), tether.is_released) == ("host silent", True)
+
+
+def test_only_the_host_can_release_the_stop_or_steer():
+    tether = Tether("ann", ["ann", "bob"], "run")
+    tether.receive(0.0, HOST, Heartbeat("run", 0.0, halt=True, steer=(0.3, 0)))
+    tether.receive(0.2, "bob", Heartbeat("run", 0.0, halt=False, steer=(0.1, 0)))
+    assert (tether.hold(0.2), tether.steer(0.2), tether.steer(0.3)) == (
+        "emergency stop",
+        (0.3, 0),
+        (0, 0),
+    )

@@ -1,0 +1,115 @@
+"""`sim --live`: the field programs themselves, on the simulator's ptys and on real UDP sockets."""
+
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import msgspec
+
+from lingodroids.core import Message
+from lingodroids.errors import UserError
+from lingodroids.host.run_folder import RunFolder
+from lingodroids.host.summary import Summary
+from lingodroids.messages import HOST
+from lingodroids.sim.live import LiveOffice
+from lingodroids.sim.lockstep import ROBOTS
+from lingodroids.sim.settings import RunSettings
+from lingodroids.sim.simulation import Simulation
+from lingodroids.tools import host_command
+from lingodroids.tools.site import SITE_FILE, Robot, Site, SiteSettings, write_key
+from lingodroids.tum import read_tum
+
+SAVING_S = 60.0
+
+
+def run_live(
+    simulation: Simulation,
+    folder: Path,
+    addresses: Mapping[str, str] | None = None,
+    launcher: Callable[[str], Sequence[str]] = lambda robot: (),
+) -> Summary:
+    """This process is the host and the office. `launcher` goes before each robot's command."""
+    settings, office, truth = simulation.settings, simulation.office, simulation.truth
+    simulation.save_settings(folder)
+    with ExitStack() as stack:
+        private = Path(stack.enter_context(tempfile.TemporaryDirectory()))
+        live = stack.enter_context(LiveOffice(office, private))
+        site = write_site(private, settings, live, addresses or free_addresses(HOST, *ROBOTS))
+        files = stack.enter_context(RunFolder(folder, ROBOTS, settings.language))
+
+        def store(now: float, records: Sequence[Message]) -> None:
+            files.write(now, records)
+            for record in records:
+                truth.check(record)
+
+        def turn_the_world() -> None:
+            live.catch_up(shell.epoch)
+            truth.watch(live.now)
+            if core.needs_doors_opened:
+                office.world.open_doors()
+                core.open_doors()
+            if not core.supervisor.ended and any(each.poll() is not None for each in robots):
+                raise UserError("A robot's program has ended, so the run cannot go on.")
+
+        link = stack.enter_context(host_command.open_link(site))
+        core, shell = host_command.start(site, link, store)
+        robots = [
+            stack.enter_context(_robot(name, launcher(name), site, live, folder)) for name in ROBOTS
+        ]
+        host_command.direct(core, shell, turn_the_world)
+
+    tracks = {name: folder / name / "trajectory.tum" for name in ROBOTS}
+    believed = {name: read_tum(path) if path.exists() else [] for name, path in tracks.items()}
+    return simulation.conclude(files, folder, believed, live.now, time.monotonic() - shell.epoch)
+
+
+def free_addresses(*names: str) -> dict[str, str]:
+    with ExitStack() as sockets:
+        addresses = {}
+        for name in names:
+            held = sockets.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+            held.bind(("127.0.0.1", 0))
+            addresses[name] = "{}:{}".format(*held.getsockname())
+        return addresses
+
+
+def write_site(
+    folder: Path, run: RunSettings, live: LiveOffice, addresses: Mapping[str, str]
+) -> Site:
+    robots = {
+        name: Robot(
+            address=addresses[name],
+            base=cables.base.path,
+            laser="lms200" if run.robot.laser else "none",
+            laser_port=cables.laser.path,
+        )
+        for name, cables in live.cables.items()
+    }
+    shared = {
+        key: getattr(run, key) for key in ("seed", "recipe", "experiment", "language", "robot")
+    }
+    settings = SiteSettings(host=addresses[HOST], robots=robots, **shared)
+    (folder / SITE_FILE).write_bytes(msgspec.toml.encode(settings))
+    write_key(folder)
+    return Site(folder, settings)
+
+
+@contextmanager
+def _robot(
+    name: str, launcher: Sequence[str], site: Site, live: LiveOffice, folder: Path
+) -> Iterator[subprocess.Popen[bytes]]:
+    command = [*launcher, sys.executable, "-P", "-m", "lingodroids.tools.cli", "robot", name]
+    paths = {"site": site.folder, "out": folder / name, "simulator": live.cables[name].path}
+    command += [f"--{option}={path}" for option, path in paths.items()]
+    # Its own session, so that Ctrl-C reaches it as it would in the field: through the host.
+    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
+    try:
+        yield process
+    finally:
+        process.terminate()
+        process.wait(SAVING_S)

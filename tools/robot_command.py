@@ -1,0 +1,90 @@
+"""`lingodroids robot`."""
+
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+from msgspec.structs import replace
+
+from lingodroids.host.run_folder import RUNS, create_run_folder
+from lingodroids.link.udp import UdpLink
+from lingodroids.messages import Teleoperate
+from lingodroids.onboard import field, storage
+from lingodroids.onboard.calibration import Calibration
+from lingodroids.onboard.camera import Camera
+from lingodroids.onboard.mind import VOCABULARY, Mind, RobotSettings
+from lingodroids.onboard.reflex_process import ReflexProcess
+from lingodroids.onboard.sound_card import SoundCard
+from lingodroids.runlog import RunLog
+from lingodroids.sim.live import SimulatedDevices
+from lingodroids.tools.calibration_file import load_calibration
+from lingodroids.tools.progress import stop_request
+from lingodroids.tools.site import HERE, Site, read_site
+
+
+def robot(
+    name: str,
+    /,
+    *,
+    site: Path = HERE,
+    out: Path | None = None,
+    simulator: Annotated[Path | None, Parameter(show=False)] = None,
+) -> None:
+    """Wait for the host, take part in one run, and save the map and the words.
+
+    Parameters
+    ----------
+    name
+        This robot's name in the site file.
+    site
+        The site's folder.
+    out
+        A new or empty folder. The default is a dated one under runs/.
+    """
+    place = read_site(site)
+    devices, calibration, settings = (
+        place.robot(name),
+        load_calibration(place, name),
+        place.settings,
+    )
+    own = _own_settings(place, name, calibration)
+    marks_folder = (site if simulator else RUNS) / f"{name}-marks"
+    marked = storage.load_marked(marks_folder)
+    with stop_request() as stop, UdpLink(name, settings.addresses, place.key(), VOCABULARY) as link:
+        print(f"{name} is waiting for the host at {settings.host}", file=sys.stderr, flush=True)
+        if not (run := field.await_run(link, stop)):
+            return
+        folder = create_run_folder(out)
+        print(f"{name} is writing to {folder}", file=sys.stderr, flush=True)
+        roster = sorted(settings.robots)
+        mind = Mind(name, roster, own, settings.language, settings.seed, run.name, marked)
+        with ExitStack() as stack:
+            stack.callback(_save, mind, folder, marks_folder)  # last, once the motors are off
+            log = stack.enter_context(RunLog(folder / "log.mcap"))
+            eye: field.Eye
+            sound: field.Sound
+            if simulator:
+                eye, sound = stack.enter_context(SimulatedDevices(simulator))
+            else:
+                eye = stack.enter_context(Camera(devices.camera, calibration.mirror))
+                sound = stack.enter_context(SoundCard(calibration.audio, may_be_absent=True))
+            reflex = stack.enter_context(ReflexProcess(devices, own.safety, run.epoch))
+            field.take_part(mind, run.epoch, link, reflex, eye, sound, log, stop.is_set)
+
+
+def _own_settings(site: Site, name: str, calibration: Calibration) -> RobotSettings:
+    settings = site.settings.robot
+    return replace(
+        settings,
+        laser=site.robot(name).laser != "none",
+        hearing=calibration.hearing,
+        mapping=replace(settings.mapping, wheels=calibration.wheels),
+    )
+
+
+def _save(mind: Mind, folder: Path, marks_folder: Path) -> None:
+    storage.save_mind(mind, folder)
+    if isinstance(mind.order, Teleoperate):
+        storage.save_marked(mind.slam, mind.marks, marks_folder)
