@@ -96,6 +96,8 @@ def conditions(rng, talk):
     yield "Sonar clicks", lambda keys: signals.with_clicks(rng, noisy(30)(keys)), 20
     for snr_db in (10, 0):
         yield f"Talk, {snr_db} dB", lambda k, db=snr_db: signals.in_talk(rng, dial(k), talk, db), 20
+    held = {"tone_s": 0.5, "gap_s": 0.3}
+    yield "Talk, 10 dB, keys held", lambda k: signals.in_talk(rng, dial(k, **held), talk, 10), 10
     for length_s in (0.05, 0.1, 0.3):
         title = f"Measured rooms, {length_s * 1000:.0f} ms on and off"
         yield title, in_a_room(tone_s=length_s, gap_s=length_s), 20

@@ -88,9 +88,15 @@ def sight_key(recent: Recent, n: int, tuning: Tuning) -> tuple[int, float]:
 
 
 @inlined
+def tones_of(key: int) -> tuple[int, int]:
+    return ROWS + key // 4, COLUMNS + key % 4
+
+
+@inlined
 def levels_of(key: int, recent: Recent, n: int, tuning: Tuning) -> tuple[float, float]:
     """The power round a key's two tones, in the middle frame of the three that end with the nth."""
-    row, column = tuning.bins[key // 4], tuning.bins[COLUMNS + key % 4]
+    low, high = tones_of(key)
+    row, column = tuning.bins[low], tuning.bins[high]
     row_level = column_level = 0.0
     for k in range(-1, 2):
         row_level += power_at(recent, n - 1, int(row + 0.5) + k)
