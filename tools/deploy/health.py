@@ -9,8 +9,8 @@ from lingodroids.tools.site import read_site
 
 
 def check(folder: Path, name: str) -> None:
-    for library in ("pyaudio", "cv2"):
-        importlib.import_module(library)
+    for module in ("pyaudio", "lingodroids.tools.robot_command"):
+        importlib.import_module(module)
     site = read_site(folder)
     site.key()
     site.robot(name)

@@ -6,6 +6,7 @@ link, `current`, moves. docs/deploy.md shows the folders.
 """
 
 import fcntl
+import glob
 import json
 import os
 import select
@@ -24,7 +25,6 @@ from typing import NamedTuple
 ROOT = "lingodroids-robot"  # in the home folder
 UNIT, MANIFEST = "lingodroids.service", "release.json"
 KEPT_RELEASES = 3
-BUSY_S = 60  # a robot in an experiment logs far more often than this
 SILENCE_S = 120  # from the host, while it sends
 START_S = 180
 STEADY_S = 3
@@ -157,7 +157,7 @@ def switch(release: Path) -> None:
 
 
 def start(release: Path) -> None:
-    if active():
+    if status()["ActiveState"] not in ("inactive", "failed"):
         systemctl("stop")  # first, so that it saves its map under its own release
     for name in ("site.toml", "site.key"):
         link(root / name, Path("current", name))
@@ -178,7 +178,7 @@ def healthy(port: int) -> bool:
     """Whether the service comes to listen on its port, and keeps running."""
     deadline, steady_since = time.monotonic() + START_S, time.monotonic()
     while (now := time.monotonic()) < deadline and (state := status())["Result"] == "success":
-        if not (state["ActiveState"] == "active" and listening(int(state["MainPID"]), port)):
+        if udp_sockets(port).isdisjoint(open_files(state["MainPID"])):
             steady_since = now
         if now - steady_since >= STEADY_S:
             return True
@@ -186,23 +186,26 @@ def healthy(port: int) -> bool:
     return False
 
 
-def listening(pid: int, port: int) -> bool:
-    """Whether this process, and not some other, holds the UDP port."""
+def udp_sockets(port: int) -> set[str]:
+    """Those bound to a port, as `open_files` names them."""
     tables = [path.read_text().splitlines()[1:] for path in Path("/proc/net").glob("udp*")]
     rows = [row.split() for table in tables for row in table]
-    sockets = {f"socket:[{row[9]}]" for row in rows if row[1].endswith(f":{port:04X}")}
-    with suppress(OSError):  # it ended, or closed a file, while we looked
-        return any(str(file.readlink()) in sockets for file in Path(f"/proc/{pid}/fd").iterdir())
-    return False
+    return {f"socket:[{row[9]}]" for row in rows if row[1].endswith(f":{port:04X}")}
+
+
+def open_files(pid: str) -> list[str]:
+    """None for a stopped service, whose pid is 0."""
+    names = []
+    for file in glob.glob(f"/proc/{pid}/fd/*"):  # noqa: PTH207 (this one lets a process end)
+        with suppress(OSError):  # closed while we looked
+            names.append(str(Path(file).readlink()))
+    return names
 
 
 def check_idle(interrupt: bool) -> None:
-    ages = (abs(time.time() - log.stat().st_mtime) for log in root.glob("runs/**/log.mcap"))
-    if not interrupt and active() and any(age < BUSY_S for age in ages):
-        raise Failure(
-            f"The robot is in an experiment: it has logged within the last {BUSY_S} s. "
-            "Wait until that is over, or give --interrupt."
-        )
+    """A robot holds a log open from the start of a run until its end, and at no other time."""
+    if not interrupt and any(name.endswith(".mcap") for name in open_files(status()["MainPID"])):
+        raise Failure("The robot is in a run. Wait for the run to end, or give --interrupt.")
 
 
 def linger() -> None:
@@ -225,10 +228,6 @@ def prune() -> None:
         for folder in list((root / kind).iterdir()):
             if folder.name not in needed:  # moved first, lest half of it pass for the whole
                 shutil.rmtree(folder.rename(incoming))
-
-
-def active() -> bool:
-    return status()["ActiveState"] not in ("inactive", "failed")
 
 
 def status() -> dict[str, str]:

@@ -1,13 +1,14 @@
 """One robot's life, in order. Its releases come from a copy of this clone, which the tests edit.
 
-The libraries are the real ones. To save minutes, the copy warms one small kernel, and has a small
-`robot` command.
+The libraries are the real ones. To save minutes, the copy warms one small kernel. With any seed
+but 1 it also runs a small `robot` command, which can fail or be busy to order.
 """
 
 import fcntl
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import sys
 from pathlib import Path
@@ -28,11 +29,11 @@ while pathlib.Path.home().joinpath("hold").exists():
 ROBOT = """
 import pathlib, signal, socket, sys, tomllib
 
-if sys.argv[1:2] == ["robot"]:
+if sys.argv[1:2] == ["robot"] and (site := tomllib.load(open("site.toml", "rb")))["seed"] != 1:
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
-    site = tomllib.loads(pathlib.Path(sys.argv[4], "site.toml").read_text())
     if site["seed"] == 13:
         sys.exit("An unlucky seed")
+    log = site["seed"] == 4 and open("runs/log.mcap", "w")
     machine, port = site["robots"][sys.argv[2]]["address"].split(":")
     with socket.socket(type=socket.SOCK_DGRAM) as link:
         link.bind((machine, int(port)))
@@ -44,7 +45,10 @@ if sys.argv[1:2] == ["robot"]:
 
 
 class Lab:
-    def __init__(self, folder, computer):
+    def __init__(self, folder, computer, peers):
+        self.peers = [
+            f"localhost:{peer.getsockname()[1]}" for peer in peers
+        ]  # alpha has the number
         self.computer, self.site, self.clone = computer, folder / "site", folder / "clone"
         package = Path(lingodroids.__file__).parent
         self.package = self.clone / "lingodroids"
@@ -64,7 +68,7 @@ class Lab:
 
     def set_seed(self, seed):
         (self.site / "site.toml").write_text(
-            f'seed = {seed}\nhost = "127.0.0.2:7400"\nrobots.beta.address = "127.0.0.3:7402"\n'
+            f'seed = {seed}\nhost = "{self.peers[0]}"\nrobots.beta.address = "{self.peers[1]}"\n'
             f'robots.alpha.address = "127.0.0.1:{self.computer.udp_port}"\n'
         )
 
@@ -98,7 +102,10 @@ class Lab:
 
 @pytest.fixture(scope="module")
 def lab(computer, tmp_path_factory):
-    return Lab(tmp_path_factory.mktemp("lab"), computer)
+    with socket.socket(type=socket.SOCK_DGRAM) as host, socket.socket(type=host.type) as beta:
+        host.bind(("127.0.0.1", 0))
+        beta.bind(("127.0.0.1", 0))
+        yield Lab(tmp_path_factory.mktemp("lab"), computer, (host, beta))
 
 
 @pytest.fixture(scope="module")
@@ -120,7 +127,8 @@ def test_an_unfit_computer_is_told_every_fault_and_left_alone(lab, computer):
 
 
 def test_a_deploy_leaves_a_service_a_command_warm_kernels_and_a_private_key(deployed, computer):
-    assert deployed.service()[2] == "seed 1" and (computer.home / "enabled").exists()
+    assert "alpha is waiting for the host" in deployed.service()[2]
+    assert (computer.home / "enabled").exists()
     assert computer.ssh("~/.local/bin/lingodroids --version").stdout.strip() == (
         lingodroids.__version__
     )
@@ -138,15 +146,15 @@ def test_systemd_accepts_the_unit(deployed, computer, require):
 
 
 def test_new_settings_reuse_the_program_and_roll_back(deployed, computer):
-    number, _, seed = deployed.service()
+    number, _, first_words = deployed.service()
     deployed.set_seed(2)
     said = deployed.deploy()
     assert "Fetching" not in said and "Compiling" not in said
     assert deployed.service()[::2] == (number + 1, "seed 2")
-    assert (computer.root / "saved").read_text() == seed  # it was stopped by SIGTERM
 
     deployed.deploy("--rollback")
-    assert deployed.service()[::2] == (number, seed)
+    assert deployed.service()[::2] == (number, first_words)
+    assert (computer.root / "saved").read_text() == "seed 2"  # it was stopped by SIGTERM
     assert "no earlier release" in deployed.deploy("--rollback", fails=True)
     assert (computer.root / "alpha.toml").read_text() == "# calibrated"
     assert (computer.root / "runs/first/alpha/map.npz").read_text() == "a map"
@@ -196,8 +204,8 @@ def test_an_interrupted_deploy_changes_nothing_and_the_next_completes(deployed, 
 
 
 def test_a_robot_in_an_experiment_is_restarted_only_on_request(deployed, computer):
-    before, log = deployed.service(), computer.root / "runs/first/alpha/log.mcap"
-    log.touch()
+    before = deployed.service()
+    assert before[2] == "seed 4"  # the one that keeps a log open
     deployed.set_seed(5)
     for words in ([], ["--rollback"]):
         assert "--interrupt" in deployed.deploy(*words, fails=True)
@@ -205,4 +213,3 @@ def test_a_robot_in_an_experiment_is_restarted_only_on_request(deployed, compute
     deployed.deploy("--rollback", "--interrupt")
     assert deployed.service()[0] < before[0]
     assert len(list((computer.root / "programs").iterdir())) == 1  # the newer one is pruned
-    log.unlink()
