@@ -7,7 +7,7 @@ import math
 
 import numpy as np
 
-from lingodroids.dtmf.tones import DIGIT_S, KEYPAD, RATE, TONES_HZ, key_tones
+from lingodroids.dtmf.tones import DIGIT_S, KEYPAD, KEYS, RATE, TONES_HZ, sound_key
 from lingodroids.geometry import Floats
 
 MAX_ROBOTS = 8
@@ -41,15 +41,12 @@ def beep(robot: int, exchange: int, attempt: int = 0) -> Floats:
     Any two beeps share some tones. Scrambled phases and lengths keep those from adding up.
     """
     scramble = hashlib.shake_128(f"{robot} {exchange} {attempt}".encode()).digest(3 * DIGITS)
-    cuts, *turns = np.frombuffer(scramble, np.uint8).reshape(3, DIGITS) / 256
-    extras = np.diff(np.round(np.array([0, *sorted(cuts[1:]), 1]) * SLACK_S * RATE))
-    digits = zip(beep_digits(robot, exchange), extras, np.transpose(turns) * math.tau, strict=True)
-    samples = np.concatenate(
-        [
-            key_tones(key, round(DIGIT_S * RATE + extra), RATE, phases)
-            for key, extra, phases in digits
-        ]
-    )
+    cuts, lows, highs = ([byte / 256 for byte in scramble[start::3]] for start in range(3))
+    slacks = [0, *sorted(cuts[1:]), 1]
+    edges = [round((n * DIGIT_S + slack * SLACK_S) * RATE) for n, slack in enumerate(slacks)]
+    samples = np.empty(edges[-1], np.float32)
+    for n, key in enumerate(beep_digits(robot, exchange)):
+        sound_key(samples[edges[n] : edges[n + 1]], KEYS.index(key), RATE, lows[n], highs[n])
     samples.flags.writeable = False
     return samples
 

@@ -1,9 +1,10 @@
 """The room's impulse response, from a recording of a known beep."""
 
 from collections.abc import Iterator
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy import fft
 
 from lingodroids.dtmf.tones import RATE
@@ -42,15 +43,14 @@ def responses(samples: Floats, beep: Floats) -> Iterator[Response]:
         starts = (len(samples) - len(beep)) * steps // size + 1
         return Response(abs(response), size / steps / RATE, starts)
 
-    yield (still := shifted(0))
+    yield shifted(0)
     most = round(MAX_DOPPLER_HZ * size / RATE)
-    best = max(
-        (shifted(bins) if bins else still for bins in range(-most, most + 1)), key=_sharpness
-    )
-    if best is not still:
-        yield best
+    spectra = np.stack([heard[low + bins : high + bins] for bins in range(-most, most + 1)])
+    if best := _sharpest(spectra * inverse) - most:
+        yield shifted(best)
 
 
-def _sharpness(response: Response) -> float:
-    power = np.square(response.envelope, dtype=np.float64)
-    return float(power @ power / (power.sum() ** 2 or 1))
+def _sharpest(spectra: NDArray[np.complexfloating[Any, Any]]) -> int:
+    """The spectrum whose response has its energy in the fewest peaks."""
+    power = np.square(abs(fft.ifft(spectra, fft.next_fast_len(spectra.shape[1]))), dtype=float)
+    return int(np.argmax((power**2).sum(axis=1) / (power.sum(axis=1) ** 2 + 1e-300)))

@@ -1,12 +1,13 @@
 """DTMF digits as samples."""
 
+import cmath
 import math
-from collections.abc import Sequence
 
 import numpy as np
 
 from lingodroids.errors import UserError
 from lingodroids.geometry import Floats
+from lingodroids.kernels import kernel
 
 RATE = 8000  # samples a second, as on the telephone
 MIN_RATE, MAX_RATE = 4000, 384_000
@@ -26,16 +27,22 @@ def check_rate(rate: float) -> None:
         )
 
 
-def key_tones(key: str, count: int, rate: int = RATE, phases: Sequence[float] = (0, 0)) -> Floats:
-    """So many samples of a key's low and high tones."""
-    row, column = divmod(KEYS.index(key), len(COLUMNS_HZ))
-    radians = np.arange(count) * (math.tau / rate)
-    low, high = ROWS_HZ[row] * radians + phases[0], COLUMNS_HZ[column] * radians + phases[1]
-    return np.asarray(TONE_AMPLITUDE * (np.sin(low) + np.sin(high)), np.float32)
+@kernel
+def sound_key(samples: Floats, key: int, rate: int, low_turn: float, high_turn: float) -> None:
+    """Fill the samples with a key's two tones, which start at these fractions of a cycle."""
+    low, high = cmath.exp(1j * math.tau * low_turn), cmath.exp(1j * math.tau * high_turn)
+    low_step = cmath.exp(1j * math.tau * ROWS_HZ[key // 4] / rate)
+    high_step = cmath.exp(1j * math.tau * COLUMNS_HZ[key % 4] / rate)
+    for n in range(len(samples)):
+        samples[n] = TONE_AMPLITUDE * (low.imag + high.imag)
+        low, high = low * low_step, high * high_step
 
 
 def encode(
     digits: str, rate: int = RATE, tone_s: float = DIGIT_S, gap_s: float = DIGIT_S
 ) -> Floats:
     count, gap = round(tone_s * rate), round(gap_s * rate)
-    return np.concatenate([np.pad(key_tones(key, count, rate), (0, gap)) for key in digits])
+    samples = np.zeros((len(digits), count + gap), np.float32)
+    for key, row in zip(digits, samples, strict=True):
+        sound_key(row[:count], KEYS.index(key), rate, 0.0, 0.0)
+    return samples.ravel()

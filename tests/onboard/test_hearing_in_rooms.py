@@ -21,3 +21,13 @@ def test_every_measured_response_gives_its_stated_distance(shared):
     for label, responses in measured:
         for trial in rooms.trials(rng, responses, float(label["distance_m"]), 10):
             assert trial.error_m <= 0.2, label["file"]
+
+
+def test_a_near_partner_behind_a_muffling_wall_is_not_heard():
+    rng = np.random.default_rng(7)
+    for _ in range(3):
+        paths = rooms.shoebox(rng, 1.0)
+        muffled = {
+            (s, m): path * (1 if s == m else 10 ** (-15 / 20)) for (s, m), path in paths.items()
+        }
+        assert not any(trial.heard for trial in rooms.trials(rng, muffled, 1.0, 10, snr_db=50))
