@@ -54,6 +54,17 @@ class Camera:
         """The newest panorama, once."""
         return self._newest.pop() if self._newest else None
 
+    def wait_for(self, count: int) -> list[Frame]:
+        """This many frames, or those that came before it ran out of patience."""
+        frames: list[Frame] = []
+        deadline = time.monotonic() + 2 * PATIENCE_S  # opening is slow
+        while len(frames) < count and time.monotonic() < deadline:
+            time.sleep(PERIOD_S / 4)
+            if frame := self.read():
+                frames.append(frame)
+                deadline = frame.time + PATIENCE_S
+        return frames
+
     def _keep_open(self) -> None:
         while not self._closing.is_set():
             capture = cv2.VideoCapture(self._device())

@@ -9,12 +9,12 @@ import msgspec
 import numpy as np
 
 from lingodroids.geometry import Floats
+from lingodroids.mapping.perception import PANORAMIC_ASPECT
 from lingodroids.mapping.senses.contrast import Image
 from lingodroids.settings import Fraction, Settings
 
 PANORAMA = (180, 32)  # columns and rows
 DETAILED = (900, 160)  # sampled at this size first, so that fine patterns do not alias
-PANORAMA_SHAPE = 3  # a picture this many times as wide as high is unwrapped already
 
 
 class MirrorSettings(Settings, frozen=True):
@@ -33,17 +33,20 @@ class MirrorSettings(Settings, frozen=True):
             raise ValueError("Expected `inner_radius` to be less than `outer_radius`")
 
 
+def is_unwrapped(picture: Image) -> bool:
+    return bool(picture.shape[1] >= PANORAMIC_ASPECT * picture.shape[0])
+
+
 def unwrap(picture: Image, mirror: MirrorSettings, size: tuple[int, int] = PANORAMA) -> Image:
     """Ahead is in the middle, and left on the left."""
-    height, width = picture.shape
-    if width < PANORAMA_SHAPE * height:
-        x, y = _ring(mirror, width, height)
+    if not is_unwrapped(picture):
+        x, y = _ring(mirror, *picture.shape)
         picture = np.asarray(cv2.remap(picture, x, y, cv2.INTER_LINEAR), np.uint8)
     return np.asarray(cv2.resize(picture, size, interpolation=cv2.INTER_AREA), np.uint8)
 
 
 @functools.lru_cache(maxsize=1)
-def _ring(mirror: MirrorSettings, width: int, height: int) -> tuple[Floats, Floats]:
+def _ring(mirror: MirrorSettings, height: int, width: int) -> tuple[Floats, Floats]:
     """Where each pixel of the detailed panorama lies in the picture."""
     across, down = ((np.arange(count, dtype=np.float32) + 0.5) / count for count in DETAILED)
     # Seen from below, the robot's left is clockwise.

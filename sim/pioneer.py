@@ -9,6 +9,7 @@ from lingodroids.sim.body import Body
 from lingodroids.sim.camera import Camera, Light
 from lingodroids.sim.lms200_emulator import LmsEmulator
 from lingodroids.sim.settings import SimulationSettings
+from lingodroids.sim.urg_emulator import UrgEmulator
 
 
 class Pioneer:
@@ -17,7 +18,7 @@ class Pioneer:
     ) -> None:
         self.body = Body(pose, settings.odometry, stream(seed, name, "wheels"))
         self.base = ArcosEmulator()
-        self.laser = LmsEmulator()
+        self.laser: LmsEmulator | UrgEmulator = LmsEmulator()
         self._camera = Camera(settings.camera, light, stream(seed, name, "camera"))
         self._sonar_rng = stream(seed, name, "sonar")
         self._laser_rng = stream(seed, name, "laser")

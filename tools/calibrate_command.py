@@ -30,6 +30,7 @@ OFFSETS = ("range_offset_m", "level_offset_db", "loudness_db")
 
 app = App(name="calibrate")
 app.command(odometry)
+app.command("lingodroids.tools.calibrate_camera:camera", name="camera", help="Find the mirror.")
 
 
 @app.command

@@ -23,6 +23,7 @@ app.command("lingodroids.tools.drive_command:drive", name="drive", help="Steer a
 app.command("lingodroids.tools.map_command:map_recording", name="map", help="Map a recording.")
 app.command("lingodroids.tools.dtmf_command:app", name="dtmf", help="Read and write DTMF digits.")
 app.command("lingodroids.tools.calibrate_command:app", name="calibrate", help="Tune a real robot.")
+app.command("lingodroids.tools.emulate_command:emulate", name="emulate", help="Emulate a Pioneer.")
 
 
 def main() -> None:
