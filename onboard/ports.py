@@ -47,8 +47,8 @@ class Port:
 
     def __init__(self, address: str) -> None:
         self.problem = f"{address} is not open yet."  # empty while it is open
-        self._address = address
-        self._baud = 9600
+        self.address = address
+        self.baud = 9600
         self._arrived: deque[bytes] = deque(maxlen=1000)
         self._leaving: queue.SimpleQueue[tuple[bytes, int]] = queue.SimpleQueue()
         self._closing = threading.Event()
@@ -60,9 +60,9 @@ class Port:
 
     def write(self, data: bytes, baud: int) -> None:
         """Move to this rate once earlier bytes have left, then send. Lost if the port is shut."""
-        if not self.problem and (data or baud != self._baud):
+        if not self.problem and (data or baud != self.baud):
             self._leaving.put((data, baud))
-        self._baud = baud
+        self.baud = baud
 
     def close(self) -> None:
         self._closing.set()
@@ -72,12 +72,12 @@ class Port:
         while not self._closing.is_set():
             try:
                 with serial.serial_for_url(
-                    self._address, self._baud, timeout=0, write_timeout=0.5, exclusive=True
+                    self.address, self.baud, timeout=0, write_timeout=0.5, exclusive=True
                 ) as line:
                     # A velocity that was meant for the last connection must not reach this one.
                     self._leaving = queue.SimpleQueue()
                     self.problem = ""
-                    self._leaving.put((b"", self._baud))
+                    self._leaving.put((b"", self.baud))
                     self._carry(line)
             except _FAILURES as error:
                 self.problem = self._explain(error)
@@ -93,9 +93,9 @@ class Port:
 
     def _explain(self, error: Exception) -> str:
         if cure := _CURES.get(getattr(error, "errno", 0)):
-            return f"{self._address} {cure}"
+            return f"{self.address} {cure}"
         cause = error.__context__ if isinstance(error.__context__, OSError) else error
-        return f"{self._address} failed: {cause}. Check that name, and the cable or server."
+        return f"{self.address} failed: {cause}. Check that name, and the cable or server."
 
 
 def _send(line: serial.Serial, data: bytes, baud: int) -> None:
