@@ -35,6 +35,9 @@ class Search:
 
     def receive(self, now: float, payload: bytes) -> str | None:
         """The robot's subtype, if this ends the handshake."""
+        # Asked for or not: a CLOSE has the number of the last step, and can be taken for it.
+        if payload[0] == arcos.LAST_SYNC and (subtype := arcos.decode_subtype(payload)):
+            return subtype
         if now < self._closing_until:
             return None
         if self._due != math.inf or payload[0] != self._step:
@@ -42,8 +45,6 @@ class Search:
         elif self._step < arcos.LAST_SYNC:
             self._step, self._due, self._deadline = self._step + 1, now, math.inf
             self._lost_at = None
-        else:
-            return arcos.decode_subtype(payload)
         return None
 
     def transmit(self, now: float) -> bytes:

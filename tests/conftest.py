@@ -6,6 +6,8 @@ import tempfile
 import time
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 from hypothesis import settings
 
@@ -78,3 +80,19 @@ def sound_server(require, monkeypatch):
         server.start()
         yield server
         server.stop()
+
+
+@pytest.fixture(scope="session")
+def film():
+    """Write a video of one grey picture, with a camera's noise."""
+
+    def film(path, picture=None, noise=2):
+        rng = np.random.default_rng(0)
+        picture = rng.uniform(50, 200, (48, 64)) if picture is None else picture
+        writer = cv2.VideoWriter(path, cv2.VideoWriter.fourcc(*"MJPG"), 30, picture.shape[::-1], 0)
+        for _ in range(60):
+            writer.write((picture + rng.normal(0, noise, picture.shape)).clip(0, 255).astype("u1"))
+        writer.release()
+        return str(path)
+
+    return film

@@ -24,6 +24,7 @@ app.command("lingodroids.tools.map_command:map_recording", name="map", help="Map
 app.command("lingodroids.tools.dtmf_command:app", name="dtmf", help="Read and write DTMF digits.")
 app.command("lingodroids.tools.calibrate_command:app", name="calibrate", help="Tune a real robot.")
 app.command("lingodroids.tools.emulate_command:emulate", name="emulate", help="Emulate a Pioneer.")
+app.command("lingodroids.tools.doctor.command:doctor", name="doctor", help="Check a real robot.")
 
 
 def main() -> None:

@@ -11,28 +11,32 @@ from lingodroids.mapping.senses.contrast import Image
 from lingodroids.onboard.mirror import MirrorSettings
 
 HEIGHTS = (60, 120, 240, 480)  # the search narrows as the picture sharpens
-RAYS = 64
-SMALLEST_RIM, LARGEST_RIM = 0.2, 0.7  # radii, as shares of the height
+CANDIDATES, RAYS = 12, 64
+SMALLEST_RIM, LARGEST_RIM = 0.28, 0.7  # radii, as shares of the height
 SMALLEST_HUB, LARGEST_HUB, USUAL_HUB = 0.08, 0.65, 0.25  # as shares of the rim
-CLEAR_EDGE, FAINTEST_EDGE = 3.0, 1.0  # times the usual slope; grey levels a pixel
+CLEAR_EDGE, FAINTEST_EDGE = 6.0, 3.0  # times the usual slope; grey levels a pixel
 MARGIN = 0.008  # of the height, to keep the edges themselves out of the panorama
 
 
 def find_mirror(picture: Image, old: MirrorSettings) -> MirrorSettings | None:
     """The old settings with the centre and radii of this picture's mirror, if it has one."""
     aspect = picture.shape[1] / picture.shape[0]
-    x, y, reach = 0.5, 0.5, HEIGHTS[0] // 4
+    best, reach = [(0.5, 0.5)], HEIGHTS[0] // 4
     for height in HEIGHTS:
         width = round(aspect * height)
         small = cv2.resize(picture, (width, height), interpolation=cv2.INTER_AREA)
-        smooth = np.asarray(cv2.GaussianBlur(small.astype(np.float32), (0, 0), 1), np.float32)
+        smooth = np.asarray(cv2.GaussianBlur(small.astype(np.float32), (0, 0), 0.8), np.float32)
         first_rim = round(SMALLEST_RIM * height)
-        nearby = itertools.product(range(-reach, reach + 1), repeat=2)
-        centres = [(x + across / width, y + down / height) for across, down in nearby]
+        shifts = range(-reach, reach + 1)
+        centres = {
+            ((round(x * width) + across) / width, (round(y * height) + down) / height)
+            for (x, y), across, down in itertools.product(best, shifts, shifts)
+        }
         slopes = {centre: _slopes(smooth, *centre) for centre in centres}
-        _, (x, y) = max((each[first_rim:].max(), centre) for centre, each in slopes.items())
-        reach = 3
+        ranked = sorted((each[first_rim:].max(), centre) for centre, each in slopes.items())
+        best, reach = [centre for _, centre in ranked[-CANDIDATES:]], 2
 
+    x, y = best[-1]
     edges = slopes[x, y]
     rim = first_rim + int(edges[first_rim:].argmax())
     edges[edges < max(CLEAR_EDGE * float(np.median(edges[:rim])), FAINTEST_EDGE)] = 0
@@ -47,13 +51,18 @@ def find_mirror(picture: Image, old: MirrorSettings) -> MirrorSettings | None:
 
 
 def _slopes(picture: Floats, x: float, y: float) -> Floats:
-    """At each radius in pixels, the outward change in brightness that half of the rays reach."""
+    """At each radius in pixels, the outward change in brightness.
+
+    It is a geometric mean, so that a faint edge all round beats a bright arc.
+    """
     height, width = picture.shape
     radii = round(LARGEST_RIM * height)
     angles = np.linspace(0, 2 * np.pi, RAYS, endpoint=False, dtype=np.float32)
     steps = np.arange(radii + 1, dtype=np.float32) - 0.5
     across = x * width - 0.5 + np.outer(np.cos(angles), steps)
     down = y * height - 0.5 + np.outer(np.sin(angles), steps)
+    inside = ((across >= 0) & (across < width) & (down >= 0) & (down < height))[:, 1:]
     rays = cv2.remap(picture, across, down, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE)
-    slopes: Floats = np.median(np.abs(np.diff(rays, axis=1)), axis=0)
+    logs = np.log1p(np.abs(np.diff(rays, axis=1))) * inside
+    slopes: Floats = np.expm1(logs.sum(axis=0) / np.maximum(inside.sum(axis=0), 0.8 * RAYS))
     return slopes

@@ -303,3 +303,11 @@ def test_only_fitted_bumpers_count(stall, bumped):
 def test_older_firmware_gives_its_turn_rate_by_its_wheels():
     (state,) = connected().receive(0, sip(left=-100, right=100, rotation=None))
     assert state.turn_rate == pytest.approx(0.56)
+
+
+def test_a_close_that_is_taken_for_the_last_step_connects():
+    """AMRISim answers so, if it starts while the driver is searching."""
+    driver = ArcosDriver()
+    assert [commands(driver.transmit(now)) for now in (0, 0.3, 0.9)] == [[], [(0, 0)], [CLOSE]]
+    driver.receive(1, frame(arcos.encode_identity("AMRISim", "Pioneer", "p3dx-sh")))
+    assert (Command.OPEN, 1) in commands(driver.transmit(1))

@@ -31,6 +31,11 @@ class Line(Port):
             if not self.problem:
                 break
 
+    @property
+    def is_absent(self) -> bool:
+        """A server that has spoken may hang up when it is closed, and yet come back."""
+        return bool(self.problem) and not self.heard
+
     def read(self) -> bytes:
         data = super().read()
         self.heard += len(data)

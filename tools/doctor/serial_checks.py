@@ -31,7 +31,7 @@ def check_base(line: Line, driver: ArcosDriver, safety: SafetySettings) -> Itera
             states += driver.receive(now, line.read())
             line.write(driver.transmit(now), driver.baud)
             is_ready = len(states) >= ENOUGH_STATES / 3 and states[-1].motors_on
-            if line.problem or is_ready or len(states) >= ENOUGH_STATES:
+            if line.is_absent or is_ready or len(states) >= ENOUGH_STATES:
                 break
     except UserError as error:
         yield Finding("base", False, str(error))
@@ -78,7 +78,7 @@ def _sonar(states: list[BaseState], config: Config) -> Finding:
     echoes = {disc: metres for disc, metres in readings if math.isfinite(metres)}
     faults = {
         f"Discs {', '.join(map(str, silent))} never fire. Check their array's cable.": bool(silent),
-        "No disc hears an echo. Stand the robot near a wall, or turn the sonar gain up.": not echoes,
+        "No disc hears an echo. Stand the robot near a wall, or raise the sonar gain.": not echoes,
     }
     nearest = min(echoes.values(), default=math.inf)
     healthy = f"{len(fitted)} discs, {len(echoes)} with echoes, the nearest at {nearest:.2f} m"
@@ -93,13 +93,13 @@ def check_laser(line: Line, driver: Scanner, kind: str) -> Finding:
             scans += driver.receive(now, line.read())
             line.write(driver.transmit(now), driver.baud)
             answered |= driver.answered
-            if line.problem or len(scans) >= ENOUGH_SCANS:
+            if line.is_absent or len(scans) >= ENOUGH_SCANS:
                 break
     except UserError as error:
         return Finding("laser", False, str(error))
     if not answered:
         power = "Power the laser, give it a minute to start"
-        return Finding("laser", False, line.why_unanswered(f"an {kind.upper()}", power))
+        return Finding("laser", False, line.why_unanswered(f"the {kind.upper()}", power))
     if len(scans) < 2:
         cure = "It answers, but sends no sound scan. Clean its window, and restart it."
         return Finding("laser", False, cure)
