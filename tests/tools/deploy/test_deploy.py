@@ -74,7 +74,8 @@ class Lab:
 
     def launch(self, *words):
         command = [Path(sys.executable).with_name("lingodroids"), *words]
-        environment, pipe = os.environ | {"PYTHONPATH": str(self.clone)}, subprocess.PIPE
+        environment = os.environ | {"PYTHONPATH": str(self.clone), "PYTHONDONTWRITEBYTECODE": ""}
+        pipe = subprocess.PIPE
         return subprocess.Popen(command, env=environment, stdout=pipe, stderr=pipe, text=True)
 
     def begin(self, *words, options=None):
