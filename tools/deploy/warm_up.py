@@ -1,5 +1,6 @@
 """Fill numba's cache, by a short simulation of all that a robot does."""
 
+from lingodroids.dtmf.beeps import beep
 from lingodroids.sim.lockstep import ROBOTS, Lockstep
 from lingodroids.sim.office import Office
 from lingodroids.sim.recipes import compose
@@ -9,6 +10,7 @@ SIMULATED_S = 20
 
 
 def warm_up() -> None:
+    beep(robot=0, exchange=0)  # the robots may not meet in so short a time
     for laser in (True, False):
         settings = compose(None, {"robot": {"laser": laser}})
         world = World(read_floor_plan(settings.world))
