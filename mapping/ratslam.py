@@ -21,6 +21,7 @@ __all__ = ["MappingSettings", "RatSlam"]
 
 RECENT_M = 3.0  # a place made within this much driving is not yet a place to come back to
 SURPRISE, SURPRISE_ANGLE = 0.25, math.radians(5)  # a correction that cannot wait
+INSISTENCE_M = 1.2  # before it believes that it was carried: doorways look alike for less
 PLAUSIBLE = 4.0  # standard deviations
 LEAST_DRIFT = Estimate.within(Pose(), 0.25, math.radians(3)).covariance
 CAMERA_SLACK = Estimate.within(Pose(), 0.1, math.radians(2)).covariance
@@ -44,6 +45,7 @@ class RatSlam:
         self._doubtful = False  # whether the senses lost track since the anchor was taken
         self._time = self._driven = self._recognised_at = 0.0
         self._leg_m = self._leg_s = 0.0  # driven since the anchor was taken
+        self._insisted_m = 0.0  # driven with the pose cells at a place that drift cannot explain
         self._new_links = 0
 
     @property
@@ -158,14 +160,18 @@ class RatSlam:
             self.frames, view, frame.motion.pose, self.pose, self._recent
         )
         accepted.sort(key=lambda each: each.match.offset.pose.length)
-        sighting = next((each for each in accepted if self._explain(each.match)), None)
+        wheels = perception.outfit.wheels
+        sighting = next((each for each in accepted if self._explain(each.match, wheels)), None)
+        stride = min(frame.motion.pose.length, INSISTENCE_M / 3)
+        self._insisted_m = max(self._insisted_m + (stride if accepted else -stride), 0)
         if sighting:
+            self._insisted_m = 0.0
             self._recognise(perception, sighting)
         if self._doubtful or self._is_new_ground():
             self._take_anchor(self.map.add(self.pose, self._time), EXACTLY_HERE)
             self._learn(perception)
 
-    def _explain(self, match: Match) -> bool:
+    def _explain(self, match: Match, has_wheels: bool) -> bool:
         """Whether drift could put the robot there. Failing that, being carried might."""
         error = self.pose.to(self._recogniser.pose_at(match))
         if not _is_surprising(error):
@@ -174,7 +180,7 @@ class RatSlam:
         covariance += self._key_offset.covariance + match.offset.covariance + LEAST_DRIFT
         if Estimate(Pose(), covariance).surprise(error) <= PLAUSIBLE:
             return True
-        if self._doubtful or not doubtful:
+        if self._doubtful or not doubtful or (has_wheels and self._insisted_m < INSISTENCE_M):
             return False
         self.map.links.remove(*doubtful[0])
         self._doubtful = True  # so that a wrong recovery can be undone in its turn

@@ -6,6 +6,7 @@ import pytest
 
 from lingodroids.errors import UserError
 from lingodroids.geometry import Pose
+from lingodroids.mapping import ratslam
 from lingodroids.mapping.pose_cells import PoseCells
 from lingodroids.mapping.ratslam import RatSlam
 from lingodroids.sim.floor_plan import FloorPlan, Furniture, Wall
@@ -74,9 +75,25 @@ def false_closures_in_look_alike_corridors(rig_in):
 
 
 def test_look_alike_corridors_close_falsely_only_when_pose_cells_are_bypassed(rig_in, monkeypatch):
+    monkeypatch.setattr(ratslam, "INSISTENCE_M", 0)  # a second guard, which would hide the first
     assert false_closures_in_look_alike_corridors(rig_in) == 0
     monkeypatch.setattr(PoseCells, "step", lambda _, motion, believed, seen: [believed, *seen][-1])
     assert false_closures_in_look_alike_corridors(rig_in) > 0
+
+
+def test_a_glimpse_of_a_look_alike_cannot_undo_an_old_doubt(rig, laps):
+    """A blank frame loses track. Later, 1.6 m of the way shows pictures from the start."""
+    slam, shoot = RatSlam(), rig.shoot
+
+    def mirage(pose, now):
+        if math.dist(pose.point, (6.0, 0.8)) < 0.15:
+            return np.zeros((32, 180), np.uint8)
+        is_alike = pose.x > 7.7 and 2.0 < pose.y < 3.6
+        return shoot(Pose(4.7, 6.2 - pose.y, -math.pi / 2) if is_alike else pose, now)
+
+    rig.shoot = mirage
+    rig.drive(slam, laps(1)[:-1])
+    assert rig.error(slam) < 0.25
 
 
 def test_before_any_reading_the_pose_is_the_odometry_since_the_start(rig):
