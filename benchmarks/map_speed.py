@@ -13,7 +13,7 @@ from recorded_maps import DATA
 
 from lingodroids.geometry import Pose, rigid_fit
 from lingodroids.mapping.ratslam import MappingSettings, RatSlam
-from lingodroids.onboard.lms200 import Scan
+from lingodroids.onboard.scanner import Scan
 from lingodroids.sim.camera import Camera, CameraSettings, Light
 from lingodroids.sim.floor_plan import FloorPlan, Furniture, Wall
 from lingodroids.sim.range_finders import sweep

@@ -10,7 +10,6 @@ from lingodroids.onboard.arcos_config import CONFIG_PACKET, Config, decode_confi
 from lingodroids.onboard.arcos_search import Search
 from lingodroids.onboard.arcos_session import AT_REST, Session
 from lingodroids.onboard.deframer import Deframer
-from lingodroids.onboard.pioneer import DECELERATION as DECELERATION
 from lingodroids.onboard.pioneer import SONAR_MAX_RANGE, SONAR_POSES
 
 BLIND = 0.35  # with no SIP for this long, the wanted velocity is forgotten

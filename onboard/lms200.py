@@ -4,7 +4,6 @@ from lingodroids.geometry import Floats
 from lingodroids.onboard import lms200_codec as lms
 from lingodroids.onboard.deframer import Deframer
 from lingodroids.onboard.scanner import READINGS, Request, Scanner, StartUp
-from lingodroids.onboard.scanner import Scan as Scan
 
 POWER_ON_BAUD, STREAM_BAUD = 9600, 38400
 

@@ -35,12 +35,12 @@ from lingodroids.onboard import hearing
 from lingodroids.onboard.arcos_driver import BaseState
 from lingodroids.onboard.conduct import Conduct
 from lingodroids.onboard.hearing import Audio, Hearing, HearingSettings
-from lingodroids.onboard.lms200 import Scan
 from lingodroids.onboard.marks import Marks
 from lingodroids.onboard.navigator import Navigator, Script
 from lingodroids.onboard.partnership import Cue, Mailbox
 from lingodroids.onboard.reflex import PERIOD_S, Senses
 from lingodroids.onboard.safety import Drive, SafetySettings
+from lingodroids.onboard.scanner import Scan
 from lingodroids.onboard.tether import Tether
 from lingodroids.seeds import stream
 from lingodroids.settings import Settings

@@ -12,13 +12,14 @@ import numpy as np
 
 from lingodroids.geometry import Floats, Pose
 from lingodroids.kernels import kernel
-from lingodroids.onboard.arcos_driver import DECELERATION, BaseState
-from lingodroids.onboard.lms200 import Scan
+from lingodroids.onboard.arcos_driver import BaseState
 from lingodroids.onboard.pioneer import (
     BODY_CENTRE,
     BODY_RADIUS,
+    DECELERATION,
     SONAR_POSES,
 )
+from lingodroids.onboard.scanner import Scan
 from lingodroids.settings import NonNegative, Positive, Settings
 
 STALE_S = 0.5

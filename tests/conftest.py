@@ -86,11 +86,11 @@ def sound_server(require, monkeypatch):
 def film():
     """Write a video of one grey picture, with a camera's noise."""
 
-    def film(path, picture=None, noise=2):
+    def film(path, picture=None, noise=2, frames=60):
         rng = np.random.default_rng(0)
         picture = rng.uniform(50, 200, (48, 64)) if picture is None else picture
         writer = cv2.VideoWriter(path, cv2.VideoWriter.fourcc(*"MJPG"), 30, picture.shape[::-1], 0)
-        for _ in range(60):
+        for _ in range(frames):
             writer.write((picture + rng.normal(0, noise, picture.shape)).clip(0, 255).astype("u1"))
         writer.release()
         return str(path)

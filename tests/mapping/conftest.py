@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 
 from lingodroids.geometry import Pose, rigid_fit, wrap
-from lingodroids.onboard.lms200 import Scan
+from lingodroids.onboard.scanner import Scan
 from lingodroids.sim.camera import Camera, CameraSettings, Light
 from lingodroids.sim.range_finders import sweep
 from lingodroids.sim.world import World, read_floor_plan

@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lingodroids.geometry import Pose
-from lingodroids.onboard.arcos_driver import DECELERATION, BaseState
-from lingodroids.onboard.lms200 import Scan
-from lingodroids.onboard.pioneer import BODY_CENTRE, BODY_RADIUS, LASER_POSE
+from lingodroids.onboard.arcos_driver import BaseState
+from lingodroids.onboard.pioneer import BODY_CENTRE, BODY_RADIUS, DECELERATION, LASER_POSE
 from lingodroids.onboard.safety import CREEP, REACTION_S, STALE_S, Drive, SafetyGate, SafetySettings
+from lingodroids.onboard.scanner import Scan
 
 SILENCE = [(disc, math.inf) for disc in range(16)]
 FINE = BaseState(0.0, Pose(3, -2, 1), 0.0, 0.0, SILENCE, False, False, True, False, 12.5)

@@ -202,7 +202,7 @@ def emulate(launch):
 
 def test_a_whole_robot_is_checked_and_not_moved(emulate, run, film, sound_server, tmp_path):
     _, port = emulate("--pty", "--laser", "urg")
-    camera = film(tmp_path / "film.avi", np.tile(np.linspace(0, 255, 180), (32, 1)))
+    camera = film(tmp_path / "film.avi", np.tile(np.linspace(0, 255, 180), (32, 1)), frames=600)
     site = make_site(tmp_path, base=port(), laser="urg", laser_port=port(), camera=camera)
     with host(site, site.key()):
         result = run("doctor", "alpha", "--save", "bytes.jsonl", cwd=tmp_path)
