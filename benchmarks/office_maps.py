@@ -1,12 +1,13 @@
 """Map accuracy and relocalisation in the simulated office, driven by the real robot software.
 
-python benchmarks/office_maps.py [--seeds 1 2 3] [--hours 8]
+python benchmarks/office_maps.py [--seeds 11 12] [--hours 8]
 """
 
 import argparse
 import itertools
 import math
 import resource
+import sys
 import tempfile
 from pathlib import Path
 
@@ -102,6 +103,7 @@ def accuracy(seeds):
             drive.move_for(1200)
             drive.slam.finish()
             errors.append(drive.fit().error)
+            print(f"seed {seed}: {errors[-1]:.3f} m", file=sys.stderr)
             if not intel_wheels:
                 found += relocalisations(drive, np.random.default_rng(seed))
         line = f"laser {laser}, Intel wheels {intel_wheels}: RMS mean {np.mean(errors):.3f} m"
@@ -126,7 +128,7 @@ def growth(seed, hours, laser):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(1, 11))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(11, 21))
     parser.add_argument("--hours", type=int, help="measure the map's growth instead")
     options = parser.parse_args()
     if options.hours:

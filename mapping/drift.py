@@ -18,6 +18,7 @@ DOUBT = 1e3
 class Drift(NamedTuple):
     covariance: Floats  # in the robot's frame
     doubtful: list[tuple[int, int]]  # the links on the way where it may have been carried
+    links: int
 
 
 def drift(chart: ExperienceMap, anchor: int, robot: Pose, experience: int) -> Drift:
@@ -29,7 +30,7 @@ def drift(chart: ExperienceMap, anchor: int, robot: Pose, experience: int) -> Dr
     ends, covariances = links["ends"].copy(), links["covariance"].copy()
     total = _sum(chart.poses, ends, covariances, robot.x, robot.y)
     doubtful = [(a, b) for a, b in ends[links["doubtful"]].tolist()]
-    return Drift(carry(total, 0.0, 0.0, -robot.heading), doubtful)
+    return Drift(carry(total, 0.0, 0.0, -robot.heading), doubtful, len(links))
 
 
 @kernel

@@ -22,6 +22,7 @@ __all__ = ["MappingSettings", "RatSlam"]
 RECENT_M = 3.0  # a place made within this much driving is not yet a place to come back to
 SURPRISE, SURPRISE_ANGLE = 0.25, math.radians(5)  # a correction that cannot wait
 INSISTENCE_M = 1.2  # before it believes that it was carried: doorways look alike for less
+INDEPENDENT_LINKS = 30  # on a longer way, a bias not yet learned outgrows the scatter
 PLAUSIBLE = 4.0  # standard deviations
 LEAST_DRIFT = Estimate.within(Pose(), 0.25, math.radians(3)).covariance
 CAMERA_SLACK = Estimate.within(Pose(), 0.1, math.radians(2)).covariance
@@ -176,7 +177,8 @@ class RatSlam:
         error = self.pose.to(self._recogniser.pose_at(match))
         if not _is_surprising(error):
             return True
-        covariance, doubtful = drift(self.map, self.anchor, self.pose, match.cell)
+        covariance, doubtful, links = drift(self.map, self.anchor, self.pose, match.cell)
+        covariance *= 1 + has_wheels * links / INDEPENDENT_LINKS
         covariance += self._key_offset.covariance + match.offset.covariance + LEAST_DRIFT
         if Estimate(Pose(), covariance).surprise(error) <= PLAUSIBLE:
             return True

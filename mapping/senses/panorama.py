@@ -26,6 +26,8 @@ LEAST_SPREAD = Estimate.within(Pose(), 0.03, math.radians(0.5)).covariance
 
 _BEARINGS = (np.arange(COLUMNS) + 0.5) * PIXEL - math.pi
 _COS, _SIN = np.cos(_BEARINGS), np.sin(_BEARINGS)
+# To the sides, a wrong depth looks like a turn. These weights average 1.
+_FORE_AND_AFT = np.tile((_COS**4 + 0.03) / np.mean(_COS**4 + 0.03), ROWS)
 _FLAT = np.full((ROWS, COLUMNS), USUAL_NEARNESS, np.float32)
 
 
@@ -53,8 +55,10 @@ class Panorama:
         return view[0]
 
     def follow(self, previous: View, view: View, guess: Estimate) -> Estimate | None:
-        start = guess.pose if self._has_wheels else Pose(0, 0, _best_turn(previous[0], view[0]))
-        step, likeness = _align(previous, view[0], start)
+        if self._has_wheels:
+            step, likeness = _align(previous, view[0], guess.pose, _FORE_AND_AFT)
+        else:
+            step, likeness = _align(previous, view[0], Pose(0, 0, _best_turn(previous[0], view[0])))
         if likeness < NEXT_FRAME:
             return None
         if not self._has_wheels:
@@ -121,12 +125,13 @@ def _warp(other: Floats, nearness: Floats, x: float, y: float, heading: float) -
     return warped
 
 
-def _align(memory: View, view: Floats, start: Pose) -> Fit:
+def _align(memory: View, view: Floats, start: Pose, weights: Floats | float = 1.0) -> Fit:
     """Where a view was taken in a memory's frame, and how alike they then are."""
     template, nearness = memory
     sensitivity = _sensitivity(template, nearness)
-    looseness = invert(sensitivity @ sensitivity.T + DAMPING)
-    gain = (looseness @ sensitivity).astype(np.float32)
+    weighted = sensitivity * weights
+    looseness = invert(weighted @ sensitivity.T + DAMPING)
+    gain = (looseness @ weighted).astype(np.float32)
     x, y, heading, likeness = _descend(template, nearness, view, gain, *map(float, start))
     covariance = carry(SPREAD**2 * looseness, 0.0, 0.0, -heading) + LEAST_SPREAD
     return Fit(Estimate(Pose().then(Pose(x, y, heading)), covariance), likeness)
