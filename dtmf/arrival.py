@@ -18,7 +18,7 @@ FIRST_PEAK = 0.5  # of the highest peak, which may be an echo
 MIN_CLARITY = 7.0  # the first peak over the RMS of the lull before it; another beep seldom makes 6
 MAX_RISE_S = 0.02
 # Of a beep's 16 tones, echoes can fade a few. A click or another beep that makes a peak lacks more.
-MIN_TONES, FADED = 12, 0.3
+MIN_TONES, FADED = 11, 0.3
 RAIL = 0.85  # of full scale: resampling ripples a clipped top
 MIN_INTACT = 0.15  # of the samples, as when a beep is about 18 dB too loud
 
