@@ -19,6 +19,7 @@ class LanguageSettings(Settings, frozen=True):
     prototype: Literal["centroid", "peak"] = "centroid"
     visited_frames_only: bool = True
     imagination_moves_visited: bool = False
+    imagined_radius_m: NonNegative = 2.5  # a place farther from its word's meaning gets a new one
     reach_m: Positive = 3.0  # the farthest that a speaker's target may be from its map
     goodwill_m: NonNegative = 1.5  # how much farther it may be from the hearer's
 

@@ -1,7 +1,9 @@
 """One robot's side of the five games. Its whole state is its journal."""
 
 import math
+from collections import Counter
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Protocol
 
 import numpy as np
@@ -60,7 +62,11 @@ class Player:
         if topic is None:
             return self.learn(Response(request, ""))
         lexicon = self.lexicon(GRAMMAR[request.kind][1])
-        [(word, confidence)] = lexicon.produce(np.array([self._element(topic)]))
+        element = self._element(topic)
+        [(word, confidence)] = lexicon.produce(np.array([element]))
+        radius = self._settings.imagined_radius_m
+        if request.kind is Game.WHERE_IS_THERE and word and radius:
+            confidence *= math.dist(element, lexicon.prototype(word).tolist()) <= radius
         invented = self._rng.random() < invention_probability(confidence, temperature)
         if invented:
             word = invent({entry.response.word for entry in self.journal.values()}, self._rng)
@@ -132,8 +138,13 @@ class Player:
         return None
 
     def _destination(self) -> str:
-        """A toponym drawn uniformly from those that it can plan a route to."""
-        choices = [word for word in self.lexicon(TOPONYM).words if self.reading(word) is not None]
+        """A toponym that it can plan a route to, drawn uniformly as from a shuffled pack."""
+        said = (entry.response for entry in reversed(self.journal.values()))
+        drawn = Counter(
+            each.word for each in takewhile(lambda r: r.request.kind is Game.GO_TO, said)
+        )
+        pack = [word for word in self.lexicon(TOPONYM).words if self.reading(word) is not None]
+        choices = [word for word in pack if drawn[word] == min(drawn[each] for each in pack)]
         return choices[self._rng.integers(len(choices))] if choices else ""
 
     def _element(self, meaning: Place | float) -> tuple[float, ...]:

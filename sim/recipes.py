@@ -19,6 +19,7 @@ RECIPES: dict[Recipe, dict[str, Any]] = {
             "prototype": "peak",
             "visited_frames_only": False,
             "imagination_moves_visited": True,
+            "imagined_radius_m": 0.0,
             "reach_m": 1.5,
             "goodwill_m": 0.0,
         },
