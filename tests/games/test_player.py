@@ -185,3 +185,21 @@ def test_a_hearer_learns_nothing_from_a_topic_that_it_cannot_place(pair):
     pair.bob.learn(Response(Request(2, Game.HOW_FAR, ("kuzo", "pize")), "duka"))
     assert pair.bob.learn(Response(Request(3, Game.GO_TO, ()), "kuzo")).meaning is None
     assert pair.bob.uses(TOPONYM) == pair.bob.uses(DISTANCE) == []
+
+
+def test_every_destination_comes_up_once_before_any_comes_up_again(pair):
+    words = pair.name_spots()
+    drawn = [pair.play(Game.GO_TO).word for _ in range(30)]
+    rounds = [tuple(drawn[at : at + 3]) for at in range(0, 30, 3)]
+    assert all(sorted(each) == sorted(words) for each in rounds)
+    assert len(set(rounds)) > 2
+
+
+@pytest.mark.parametrize(("radius", "is_new"), [(0.0, False), (2.5, False), (1.0, True)])
+def test_an_imagined_place_far_from_a_words_meaning_gets_its_own_word(radius, is_new):
+    pair = Pair(imagined_radius_m=radius, toponym_neighbourhood_m=3.9)
+    home, east, north = pair.name_spots()
+    diagonal = pair.play(Game.HOW_FAR, east, north).word
+    right = pair.play(Game.WHAT_DIRECTION, home, north, east).word
+    beyond_east = pair.play(Game.WHERE_IS_THERE, home, north, diagonal, right)  # by 1.66 m
+    assert (beyond_east.word != east) == beyond_east.invented == is_new

@@ -29,10 +29,10 @@ def test_robots_that_touch_get_apart(scenario, laser, headings):
     day.until(lambda: math.dist(*(body.centre for body in day.bodies)) > 1.5, seconds=90)
 
 
-def test_a_bad_radio_neither_loses_nor_repeats_a_game(scenario, den):
+def test_a_bad_radio_neither_loses_nor_repeats_a_game(scenario):
     day = scenario(
-        world=den,
-        experiment={"exploring_limit_s": 60.0},
+        [Pose(4.2, 4.7), Pose(5.2, 4.7)],
+        experiment={"exploring_limit_s": 10.0},
         simulation={"radio": {"loss": 0.25, "duplicates": 0.3}},
     )
     minds = day.lockstep.minds.values()
