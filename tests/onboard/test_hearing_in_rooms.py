@@ -7,7 +7,7 @@ import pytest
 def test_verdicts_are_right_and_prompt_in_pyroomacoustics_rooms(distance):
     rng = np.random.default_rng(7)
     trials = [
-        t for _ in range(20) for t in rooms.trials(rng, rooms.shoebox(rng, distance), distance, 5)
+        t for _ in range(8) for t in rooms.trials(rng, rooms.shoebox(rng, distance), distance, 13)
     ]
     heard, errors, seconds = np.array(trials).T
     assert np.mean(heard == (distance < 1.5)) >= 0.99
