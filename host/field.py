@@ -16,7 +16,7 @@ CURES = {
     "STOP pressed": "Release the red button, and press MOTORS.",
     "motors off": "If this lasts, press MOTORS on the robot.",
     "low battery": "Charge it, or swap its batteries one at a time.",
-    "not at home": "Stand it on its home, or drive it there with `lingodroids drive`.",
+    "not at home": "Press the emergency stop, stand the robot on its home, and release.",
     "held by an earlier emergency stop": "Release it, once that is safe.",
     "emergency stop": "Release it, once that is safe.",
 }

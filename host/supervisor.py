@@ -30,7 +30,8 @@ class Supervisor:
     def step(self, now: float, inbox: Sequence[Envelope], out: Output) -> None:
         for sender, message, _ in inbox:
             if isinstance(message, Status) and sender in self._heard:
-                if self.has_joined(sender) and message.order < self.statuses[sender].order:
+                was_in = self.has_gathered and self.has_joined(sender)
+                if was_in and message.joined_s != self.statuses[sender].joined_s:
                     self._restarted.add(sender)
                 self.statuses[sender], self._heard[sender] = message, now
         troubles = {robot: self._trouble(now, robot) for robot in self._robots}

@@ -90,6 +90,7 @@ class Status(Message, frozen=True):
     fault: str = ""  # its own, which the experiment must wait for
     halted: bool = False
     volts: float | None = None
+    joined_s: float = 0.0  # on the run's clock: another value means that it has restarted
 
 
 class Done(Message, frozen=True):

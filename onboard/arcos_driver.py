@@ -26,6 +26,7 @@ class BaseState(NamedTuple):
     motors_on: bool
     stop_pressed: bool
     volts: float
+    way_out: int = 0  # the sign of a speed that leaves the pressed bumpers, if there is one
 
 
 class ArcosDriver:
@@ -107,6 +108,7 @@ def _interpret(now: float, pose: Pose, sip: Sip, bumpers: int) -> BaseState:
         turn_rate = (sip.right - sip.left) / 2 * arcos.TURN_PER_WHEEL_SPEED
     else:
         turn_rate = math.radians(sip.rotation / 10)
+    front, rear = divmod(sip.stall & bumpers, 1 << arcos.FIRST_FRONT_BUMPER)
     return BaseState(
         time=now,
         pose=pose,
@@ -118,8 +120,9 @@ def _interpret(now: float, pose: Pose, sip: Sip, bumpers: int) -> BaseState:
             if disc < len(SONAR_POSES)
         ],
         stalled=bool(sip.stall & arcos.WHEELS_STALLED),
-        bumped=bool(sip.stall & bumpers),
+        bumped=bool(front or rear),
         motors_on=bool(sip.flags & arcos.MOTORS_ON),
         stop_pressed=bool(sip.flags & arcos.STOP_PRESSED),
         volts=sip.decivolts / 10,
+        way_out=bool(rear) - bool(front),
     )

@@ -12,6 +12,7 @@ from lingodroids.link.udp import UdpLink
 from lingodroids.messages import HOST, Heartbeat, Status
 from lingodroids.notices import Notices
 from lingodroids.onboard.hearing import Audio
+from lingodroids.onboard.memory import Memory
 from lingodroids.onboard.mind import Frame, Mind
 from lingodroids.onboard.reflex import PERIOD_S
 from lingodroids.onboard.reflex_process import ReflexProcess
@@ -65,6 +66,7 @@ def take_part(
     eye: Eye,
     sound: Sound,
     log: RunLog,
+    memory: Memory,
     is_stopped: Callable[[], bool],
 ) -> None:
     """Step the mind until its run ends."""
@@ -83,6 +85,7 @@ def take_part(
         if out.sound is not None:
             sound.play(out.sound)
         log.write(wall - epoch, [*records, *out.records])
+        memory.keep(mind)
         link.send(wall, out.mail)
         if wall > started + STARTING_S:
             notices.show([eye.problem, sound.problem, *link.complaints.values()])

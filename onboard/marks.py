@@ -24,15 +24,18 @@ class Marks(msgspec.Struct):
             case "undo":
                 del self.ends[max(len(self.ends) - 1, 0) // 2 * 2 :]
 
+    def whole(self) -> "Marks":
+        """A copy without any line that has only one end."""
+        return Marks(ends=self.ends[: len(self.ends) // 2 * 2], home=self.home)
+
     def describe(self) -> str:
-        begun = ", and one end of another" * (len(self.ends) % 2)
+        begun = ", and one end of another, which counts only with its second" * (len(self.ends) % 2)
         home = "marked" if self.home else "none"
         return f"Keep-out lines: {len(self.ends) // 2}{begun}. Home: {home}."
 
     def lines(self, chart: ExperienceMap) -> Floats:
         """Each whole line's two ends, where the map has them now."""
-        whole = self.ends[: len(self.ends) // 2 * 2]
-        return np.array([chart.locate(end) for end in whole]).reshape(-1, 2, 2)
+        return np.array([chart.locate(end) for end in self.whole().ends]).reshape(-1, 2, 2)
 
 
 def share_before(lines: Floats, ways: Floats) -> Floats:

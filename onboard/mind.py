@@ -59,6 +59,7 @@ SCAN_LIFE_S = 0.25
 DEVICE_SILENCE_S = 1.0
 STALL_S = 1.0  # between two steps
 HOME_M = 1.0
+STEADY, STEADY_S = 0.08, 3.0  # metres or radians
 
 
 class RobotSettings(Settings, frozen=True):
@@ -118,6 +119,8 @@ class Mind:
         self._scan: Scan | None = None
         self._name = name
         self._is_lost = marked is not None
+        self._home = self.slam.map.locate(self.marks.home or self.slam.here)
+        self._steady: tuple[float, Pose] | None = None  # since when, and where
         self._saw_at = self._heard_at = -math.inf
         self._stepped_at: float | None = None
         self._held_s = 0.0  # scripts and their time limits run on a clock that leaves this out
@@ -184,8 +187,8 @@ class Mind:
     def _map(self, base: BaseState, frame: Frame | None, out: Output) -> None:
         """The frame, the scan and the odometry were captured at different times."""
         if self._is_lost:
-            home = self.slam.map.locate(self.marks.home or self.slam.here)
-            self._is_lost = not (frame and self.slam.wake_near(frame.image, home, HOME_M))
+            if frame:
+                self._look_for_home(frame)
             return
         time = frame.time if frame else base.time
         pose, scan = _pose_at(base, time), None
@@ -194,6 +197,15 @@ class Mind:
         self.slam.update(time, pose, frame.image if frame else None, scan)
         if frame and self._recording:
             out.log(RecordedFrame.of(time, pose, frame.image, scan))
+
+    def _look_for_home(self, frame: Frame) -> None:
+        """It must see the same pose for a while, or else someone is still carrying it."""
+        seen = self.slam.wake_near(frame.image, self._home, HOME_M)
+        since, pose = self._steady = self._steady or (frame.time, self.slam.pose)
+        moved = pose.to(self.slam.pose)
+        if not seen or max(moved.length, abs(moved.heading)) > STEADY:
+            self._steady = since, pose = frame.time, self.slam.pose
+        self._is_lost = frame.time - since < STEADY_S
 
     def _receive(self, sender: str, message: Message, out: Output) -> None:
         match message:

@@ -59,12 +59,9 @@ class SafetyGate:
         self._pings = [0] * len(SONAR_POSES)
         self._returns: Floats = np.zeros((0, 2))
         self._flat_at = math.inf
-        self._approach = 0.0  # the last speed before a bump
 
     def feel(self, base: BaseState) -> None:
         self._base = base
-        if base.speed and not base.bumped:
-            self._approach = base.speed
         enough = self._settings.min_volts + RECOVERY_VOLTS * (base.time >= self._flat_at)
         self._flat_at = min(self._flat_at, base.time + SAG_S) if base.volts < enough else math.inf
         for disc, distance in base.sonar:
@@ -99,7 +96,7 @@ class SafetyGate:
             return 0.0, 0.0, reason
         if now >= drive.expires or not math.isfinite(drive.speed + drive.turn_rate):
             return 0.0, 0.0, "no fresh velocity"
-        if base.stalled or (base.bumped and drive.speed * self._approach >= 0):
+        if base.stalled or (base.bumped and drive.speed * base.way_out <= 0):
             return 0.0, 0.0, "collision"
         if base.bumped:  # only backing away can free a bumper
             drive = Drive(math.copysign(min(abs(drive.speed), CREEP), drive.speed))

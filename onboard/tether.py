@@ -15,11 +15,11 @@ STEER_LIFE_S = 0.3
 class Tether:
     def __init__(self, name: str, roster: Sequence[str], run: str) -> None:
         self.is_released = False  # its run has ended, or another has begun
+        self.is_halted = False
         self._run = run
         self._peers = [HOST, *(robot for robot in roster if robot != name)]
         self._heard = dict.fromkeys(self._peers, -math.inf)
         self._heartbeat = Heartbeat(run, 0.0)
-        self._halted = False
         self._status: Status | None = None
         self._status_due = -math.inf
 
@@ -30,9 +30,8 @@ class Tether:
 
     def receive(self, now: float, sender: str, beat: Heartbeat | Status) -> None:
         if isinstance(beat, Heartbeat) and sender == HOST:
-            self._halted = self._halted if beat.halt is None else beat.halt
-            # Starting afresh would forget the emergency stop.
-            self.is_released = beat.ended if beat.run == self._run else not self._halted
+            self.is_halted = self.is_halted if beat.halt is None else beat.halt
+            self.is_released = beat.ended or beat.run != self._run
             self._heartbeat = beat if beat.run == self._run else self._heartbeat
         if beat.run == self._run and isinstance(beat, Heartbeat) == (sender == HOST):
             self._heard[sender] = now
@@ -42,7 +41,7 @@ class Tether:
 
     def hold(self, now: float) -> str:
         """Why the host forbids it to move."""
-        if self._halted:
+        if self.is_halted:
             return "emergency stop"
         if now >= self.lease:
             return "host silent"
@@ -53,7 +52,8 @@ class Tether:
 
     def report(self, now: float, order: int, fault: str, volts: float | None, out: Output) -> None:
         if now >= self._status_due or (self._status and self._status.fault != fault):
-            self._status = Status(self._run, order, fault, self._halted, volts)
+            joined_s = self._status.joined_s if self._status else now
+            self._status = Status(self._run, order, fault, self.is_halted, volts, joined_s)
             self._status_due = now + STATUS_PERIOD_S - 1e-6
             for peer in self._peers:
                 out.send(peer, self._status, Lane.BEAT)

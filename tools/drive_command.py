@@ -1,5 +1,6 @@
 """`lingodroids drive`."""
 
+import math
 import os
 import re
 import secrets
@@ -23,6 +24,7 @@ from lingodroids.tools.site import HERE, read_site
 SPEED, REVERSE, TURN_RATE = 0.3, -0.15, 0.6
 HOLD_S = 0.2  # a terminal shows a held key only by repeating it
 HEARTBEAT_S = 0.1
+CONFIRMING_S = 5.0
 MOVES = {
     **dict.fromkeys(("w", "\x1b[a", "\x1boa"), (SPEED, 0.0)),
     **dict.fromkeys(("s", "\x1b[b", "\x1bob"), (REVERSE, 0.0)),
@@ -41,13 +43,16 @@ class Remote:
     def __init__(self, robot: str) -> None:
         self.supervisor = Supervisor([robot], secrets.token_hex(8), HEARTBEAT_S)
         self.news: list[str] = []
+        self.unconfirmed = 0  # marks
         self._robot = robot
         self._mail: list[Teleoperate | Mark] = [Teleoperate(0, 0.0)]
         self._steered_at = 0.0
 
     def press(self, now: float, key: str) -> None:
         self.supervisor.steer, self._steered_at = MOVES.get(key, (0.0, 0.0)), now
-        self._mail += [MARKS[key]] if key in MARKS else []
+        if key in MARKS:
+            self._mail.append(MARKS[key])
+            self.unconfirmed += 1
         self.supervisor.halt = {" ": True, "r": False}.get(key, self.supervisor.halt)
 
     def step(self, now: float, inbox: Sequence[Envelope]) -> Output:
@@ -55,7 +60,9 @@ class Remote:
         if now - self._steered_at > HOLD_S:
             self.supervisor.steer = 0.0, 0.0
         self.supervisor.step(now, inbox, out)
-        self.news += [message.text for _, message, _ in inbox if isinstance(message, Marked)]
+        answers = [message.text for _, message, _ in inbox if isinstance(message, Marked)]
+        self.news += answers
+        self.unconfirmed -= len(answers)
         while self._mail and self.supervisor.has_joined(self._robot):
             out.send(self._robot, self._mail.pop(0))
         return out
@@ -77,14 +84,17 @@ def drive(robot: str, /, *, site: Path = HERE) -> None:
     with open_link(place) as link, _keyboard() as terminal, stop_request() as stop:
         print(HELP, file=sys.stderr)
         shell = HostShell(link, remote.supervisor, remote.step, lambda *_: None)
-        while not stop.is_set() and "q" not in (keys := _keys(terminal)):
-            for key in keys:
+        end = math.inf
+        while end == math.inf or (remote.unconfirmed and shell.now < end):
+            for key in "q" if stop.is_set() or end < math.inf else _keys(terminal):
                 remote.press(shell.now, key)
+                end = min(end, shell.now + CONFIRMING_S) if key == "q" else end
             shell.step()
             while remote.news:
                 print(remote.news.pop(0), flush=True)
-        remote.press(shell.now, "q")
         shell.dismiss()
+    if remote.unconfirmed:
+        raise UserError(f"{robot} did not confirm the last marks. Drive it again, and check them.")
 
 
 @contextmanager

@@ -91,8 +91,10 @@ def _typed_lines() -> queue.SimpleQueue[str]:
     def listen() -> None:
         # Unbuffered, as a thread that waits on `sys.stdin` holds a lock that Python needs to exit.
         with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as terminal:
-            for line in terminal:
+            # In a terminal, Ctrl-D is one more way to press the stop, and not the end of it.
+            while (line := terminal.readline()) or terminal.isatty():
                 lines.put(line.decode(errors="replace"))
+            print("The input has ended, so Enter cannot stop the robots.", file=sys.stderr)
 
     threading.Thread(target=listen, daemon=True).start()
     return lines

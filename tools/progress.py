@@ -33,10 +33,12 @@ def progress_bar() -> Progress:
 
 @contextmanager
 def stop_request() -> Iterator[threading.Event]:
-    """An event that Ctrl-C and SIGTERM set, in place of ending the process."""
+    """An event that Ctrl-C, SIGTERM and a closed terminal set, in place of ending the process."""
     stop = threading.Event()
     with ExitStack() as handlers:
-        for request in (signal.SIGINT, signal.SIGTERM):
+        for request in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            if request is signal.SIGHUP and signal.getsignal(request) is signal.SIG_IGN:
+                continue  # under nohup
             handlers.callback(signal.signal, request, signal.signal(request, lambda *_: stop.set()))
         yield stop
 

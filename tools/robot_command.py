@@ -10,13 +10,15 @@ from msgspec.structs import replace
 
 from lingodroids.host.run_folder import RUNS, create_run_folder
 from lingodroids.link.udp import UdpLink
-from lingodroids.messages import Teleoperate
-from lingodroids.onboard import field, storage
+from lingodroids.onboard import field
 from lingodroids.onboard.calibration import Calibration
 from lingodroids.onboard.camera import Camera
+from lingodroids.onboard.marks import Marks
+from lingodroids.onboard.memory import Memory
 from lingodroids.onboard.mind import VOCABULARY, Mind, RobotSettings
 from lingodroids.onboard.reflex_process import ReflexProcess
 from lingodroids.onboard.sound_card import SoundCard
+from lingodroids.onboard.storage import save_mind
 from lingodroids.runlog import RunLog
 from lingodroids.sim.live import SimulatedDevices
 from lingodroids.tools.calibration_file import load_calibration
@@ -50,8 +52,9 @@ def robot(
         place.settings,
     )
     own = _own_settings(place, name, calibration)
-    marks_folder = (site if simulator else RUNS) / f"{name}-marks"
-    marked = storage.load_marked(marks_folder)
+    memory = Memory(place.folder / RUNS, name)
+    marked = memory.load_marked(own.mapping.wheels)
+    print(f"{name}: {(marked[1] if marked else Marks()).describe()}", file=sys.stderr)
     with stop_request() as stop, UdpLink(name, settings.addresses, place.key(), VOCABULARY) as link:
         print(f"{name} is waiting for the host at {settings.host}", file=sys.stderr, flush=True)
         if not (run := field.await_run(link, stop)):
@@ -60,8 +63,10 @@ def robot(
         print(f"{name} is writing to {folder}", file=sys.stderr, flush=True)
         roster = sorted(settings.robots)
         mind = Mind(name, roster, own, settings.language, settings.seed, run.name, marked)
+        mind.tether.is_halted = memory.is_halted
         with ExitStack() as stack:
-            stack.callback(_save, mind, folder, marks_folder)  # last, once the motors are off
+            stack.callback(save_mind, mind, folder)  # last, once the motors are off
+            stack.callback(memory.keep, mind, is_last=True)
             log = stack.enter_context(RunLog(folder / "log.mcap"))
             eye: field.Eye
             sound: field.Sound
@@ -71,7 +76,7 @@ def robot(
                 eye = stack.enter_context(Camera(devices.camera, calibration.mirror))
                 sound = stack.enter_context(SoundCard(calibration.audio, may_be_absent=True))
             reflex = stack.enter_context(ReflexProcess(devices, own.safety, run.epoch))
-            field.take_part(mind, run.epoch, link, reflex, eye, sound, log, stop.is_set)
+            field.take_part(mind, run.epoch, link, reflex, eye, sound, log, memory, stop.is_set)
 
 
 def _own_settings(site: Site, name: str, calibration: Calibration) -> RobotSettings:
@@ -82,9 +87,3 @@ def _own_settings(site: Site, name: str, calibration: Calibration) -> RobotSetti
         hearing=calibration.hearing,
         mapping=replace(settings.mapping, wheels=calibration.wheels),
     )
-
-
-def _save(mind: Mind, folder: Path, marks_folder: Path) -> None:
-    storage.save_mind(mind, folder)
-    if isinstance(mind.order, Teleoperate):
-        storage.save_marked(mind.slam, mind.marks, marks_folder)

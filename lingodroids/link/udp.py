@@ -31,6 +31,7 @@ class UdpLink:
         vocabulary: Sequence[type[Message]],
     ) -> None:
         self._addresses = {each: _resolve(address) for each, address in addresses.items()}
+        is_local = all(ipaddress.ip_address(ip).is_loopback for ip, _ in self._addresses.values())
         machine, port = self._addresses.pop(name)
         self.link = Link(name, list(self._addresses), key, vocabulary)
         self.complaints: dict[str, str] = {}  # about each peer that speaks, but not to be trusted
@@ -40,7 +41,7 @@ class UdpLink:
         self._socket.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, BUFFER_BYTES)
         try:
             # A wireless interface has no address until it has joined its network.
-            self._socket.bind((machine if ipaddress.ip_address(machine).is_loopback else "", port))
+            self._socket.bind((machine if is_local else "", port))
         except OSError as error:
             self._socket.close()
             raise UserError(

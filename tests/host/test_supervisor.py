@@ -29,21 +29,17 @@ def test_everyone_waits_until_every_robot_has_joined_this_run_and_is_well():
 
 def test_a_robot_that_has_lost_its_words_cannot_carry_on_as_if_it_had_them():
     supervisor = Supervisor(["ann"], "today")
-    for now, status in enumerate(
-        [Status("today", 5), Status(""), Status("today"), Status("today", 6)]
-    ):
-        out = step(supervisor, now, ann=status)
+    for now, joined_s in enumerate([0.5, 0.5, 1.5, 1.5]):
+        out = step(supervisor, now, ann=Status("today", joined_s=joined_s))
     assert supervisor.troubles["ann"] == RESTARTED
     assert out.mail[0].message.waiting
 
 
-def test_an_emergency_stop_outlasts_the_host_that_pressed_it():
+def test_a_new_host_ends_the_old_run_but_not_its_emergency_stop():
     tether = Tether("ann", ["ann"], "first")
     tether.receive(0.0, HOST, Heartbeat("first", 0.0, halt=True))
     tether.receive(1.0, HOST, Heartbeat("second", 0.0))
-    assert (tether.hold(1.0), tether.is_released) == ("emergency stop", False)
-    tether.receive(9.0, HOST, Heartbeat("second", 0.0, halt=False))
-    assert (tether.hold(9.0), tether.is_released) == ("host silent", True)
+    assert (tether.hold(1.0), tether.is_released) == ("emergency stop", True)
 
 
 def test_only_the_host_can_release_the_stop_or_steer():

@@ -91,8 +91,7 @@ def test_a_robot_whose_cable_is_pulled_coasts_into_nothing_that_it_saw(gap):
 
 @pytest.mark.parametrize("way", [1, -1])
 def test_a_pressed_bumper_lets_it_only_creep_back(way):
-    bumped = gate(FINE._replace(speed=0.2 * way))
-    bumped.feel(FINE._replace(bumped=True))
+    bumped = gate(FINE._replace(bumped=True, way_out=-way))
     assert bumped.allow(0.1, Drive(0.3 * way, 0, 9.0)) == (0, 0, "collision")
     assert bumped.allow(0.1, Drive(0, 1, 9.0)) == (0, 0, "collision")
     assert bumped.allow(0.1, Drive(-0.3 * way, 1, 9.0)) == (-CREEP * way, 0, "")

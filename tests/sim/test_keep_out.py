@@ -7,8 +7,10 @@ import pytest
 
 from lingodroids.geometry import Place, Pose
 from lingodroids.host.journal import OrderFinished, Trouble
+from lingodroids.mapping.settings import WheelSettings
+from lingodroids.messages import Teleoperate
+from lingodroids.onboard.memory import Memory
 from lingodroids.onboard.mind import Mind
-from lingodroids.onboard.storage import load_marked, save_marked
 from lingodroids.sim.lockstep import ROBOTS, RUN
 
 START, PARTNER = Pose(1.2, 1.8, 0.0), Pose(4.6, 1.8, 1.0)
@@ -36,13 +38,14 @@ def test_with_a_marked_map_it_moves_only_if_it_is_at_home(scenario, den, tmp_pat
     first = scenario([START, PARTNER], world=den, experiment={"exploring_limit_s": 50.0})
     first.until(lambda: first.recorded(OrderFinished), seconds=60)
     first.minds[0].marks.home = Place(0)
-    save_marked(first.minds[0].slam, first.minds[0].marks, tmp_path / "marks")
+    first.minds[0].order = Teleoperate(0, 0.0)
+    Memory(tmp_path, "alpha").keep(first.minds[0])
 
     day = scenario([stood_at, Pose(3.0, 2.8)], world=den)
     robot, language, marked = (
         day.settings.robot,
         day.settings.language,
-        load_marked(tmp_path / "marks"),
+        Memory(tmp_path, "alpha").load_marked(WheelSettings()),
     )
     mind = day.lockstep.minds["alpha"] = Mind("alpha", ROBOTS, robot, language, 1, RUN, marked)
     day.wait(10)

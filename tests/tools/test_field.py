@@ -15,9 +15,10 @@ from pathlib import Path
 import pytest
 
 from lingodroids.geometry import Pose
+from lingodroids.mapping.settings import WheelSettings
 from lingodroids.onboard import arcos_codec as arcos
 from lingodroids.onboard.deframer import Deframer
-from lingodroids.onboard.storage import load_marked
+from lingodroids.onboard.memory import Memory
 from lingodroids.sim import recipes
 from lingodroids.sim.body import Body, OdometrySettings
 from lingodroids.sim.live import LiveOffice
@@ -170,7 +171,7 @@ def test_the_wheels_are_told_to_stop_whatever_befalls_the_mind(field, blow):
     assert "Traceback" not in field.said
 
 
-def test_driving_moves_it_only_while_a_key_is_held_and_keeps_the_marks(field):
+def test_driving_moves_it_only_while_a_key_is_held_and_keeps_the_marks_and_the_stop(field):
     robot, drive, body = field.robot("alpha"), field.drive(), field.alpha.body
     field.press("hk")
     field.until_said("one end of another")
@@ -178,11 +179,18 @@ def test_driving_moves_it_only_while_a_key_is_held_and_keeps_the_marks(field):
     field.until(lambda: body.speed == 0, seconds=3)
     field.press("k")
     field.until_said("Keep-out lines: 1. Home: marked.")
-    field.press("q")
+    stored = Memory(field.folder / "runs", "alpha")
+    assert len(stored.load_marked(WheelSettings())[1].ends) == 2  # before it has ended
+    field.press("k q")
     assert field.until_ended(robot, drive) == [0, 0]
-    slam, marks = load_marked(field.folder / "alpha-marks")
+    slam, marks = stored.load_marked(WheelSettings())
+    assert len(marks.ends) == 2
     [(start, end)] = marks.lines(slam.map)
     assert math.dist(start, end) == pytest.approx(body.pose.x - 0.8, abs=0.1)
+
+    field.robot("alpha")
+    field.start("host")
+    field.until_said("alpha: held by an earlier emergency stop")
 
 
 def test_a_host_and_two_robots_play_all_five_stages(field_in, short):
