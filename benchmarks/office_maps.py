@@ -1,6 +1,6 @@
 """Map accuracy and relocalisation in the simulated office, driven by the real robot software.
 
-python benchmarks/office_maps.py [--seeds 11 12] [--hours 8]
+python benchmarks/office_maps.py [--seeds 21 22] [--hours 8]
 """
 
 import argparse
@@ -128,11 +128,11 @@ def growth(seed, hours, laser):
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, nargs="+", default=range(11, 21))
+    parser.add_argument("--seeds", type=int, nargs="+", default=range(21, 31))
     parser.add_argument("--hours", type=int, help="measure the map's growth instead")
     options = parser.parse_args()
     if options.hours:
-        for laser in (False, True):
+        for laser in (True, False):
             growth(options.seeds[0], options.hours, laser)
     else:
         accuracy(options.seeds)

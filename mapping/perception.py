@@ -81,9 +81,7 @@ class Perception:
                 self.since = motion.pose
                 return None
             if motion and tracker is not self.eye:
-                # Offices are so alike that a scan of somewhere else often fits.
-                seen = self.eye.sense.follow(self.looks[self.eye], views[self.eye], motion)
-                guess, motion = motion, seen and motion
+                guess, motion = motion, motion if self._confirms(views[self.eye], motion) else None
         frame = KeyFrame(motion or guess, doubtful=motion is None)
         self._keep(time, frame, views, tracker)
         self._odometry, self._thumbnail = odometry, None if counted else _thumbnail(image)
@@ -107,6 +105,14 @@ class Perception:
         return (
             before is not None and now is not None and cv2.absdiff(before, now).mean() < UNCHANGED
         )
+
+    def _confirms(self, view: View, motion: Estimate) -> bool:
+        """Offices are so alike that a scan of somewhere else often fits, so the camera must agree.
+
+        Only in a doorway does that take the enriched view, which costs more.
+        """
+        eye, follow = self.eye, self.eye.sense.follow
+        return bool(follow(self.looks[eye], view, motion) or follow(eye.present, view, motion))
 
     def _has_stayed(self, tracker: LocalViews, view: View, motion: Estimate) -> bool:
         """Look-alike views also suggest no motion, so this takes the check of a known place."""

@@ -161,8 +161,7 @@ class RatSlam:
             self.frames, view, frame.motion.pose, self.pose, self._recent
         )
         accepted.sort(key=lambda each: each.match.offset.pose.length)
-        wheels = perception.outfit.wheels
-        sighting = next((each for each in accepted if self._explain(each.match, wheels)), None)
+        sighting = next((each for each in accepted if self._explain(perception, each.match)), None)
         stride = min(frame.motion.pose.length, INSISTENCE_M / 3)
         self._insisted_m = max(self._insisted_m + (stride if accepted else -stride), 0)
         if sighting:
@@ -172,17 +171,20 @@ class RatSlam:
             self._take_anchor(self.map.add(self.pose, self._time), EXACTLY_HERE)
             self._learn(perception)
 
-    def _explain(self, match: Match, has_wheels: bool) -> bool:
+    def _explain(self, perception: Perception, match: Match) -> bool:
         """Whether drift could put the robot there. Failing that, being carried might."""
         error = self.pose.to(self._recogniser.pose_at(match))
         if not _is_surprising(error):
             return True
+        has_wheels = perception.outfit.wheels
         covariance, doubtful, links = drift(self.map, self.anchor, self.pose, match.cell)
         covariance *= 1 + has_wheels * links / INDEPENDENT_LINKS
         covariance += self._key_offset.covariance + match.offset.covariance + LEAST_DRIFT
         if Estimate(Pose(), covariance).surprise(error) <= PLAUSIBLE:
             return True
         if self._doubtful or not doubtful or (has_wheels and self._insisted_m < INSISTENCE_M):
+            return False
+        if self._by_laser(perception, match) is None:
             return False
         self.map.links.remove(*doubtful[0])
         self._doubtful = True  # so that a wrong recovery can be undone in its turn
@@ -200,18 +202,19 @@ class RatSlam:
         if surprised or nearer or wandered or self._doubtful:
             if self.settings.learn_odometry and not self._doubtful:
                 perception.odometer.learn_veer(error.heading, self._driven - self._recognised_at)
-            self._take_anchor(match.cell, self._refine(perception, match))
+            self._take_anchor(match.cell, (self._by_laser(perception, match) or match).offset)
         self._recognised_at = self._driven
         if surprised or self._new_links >= LINKS_PER_RELAXATION:
             self._correct_map(perception)
 
-    def _refine(self, perception: Perception, match: Match) -> Estimate:
-        """The laser's measure of an offset that the camera found."""
+    def _by_laser(self, perception: Perception, match: Match) -> Match | None:
+        """The camera's match as a laser measures it, if there is one. None if that disagrees."""
         laser = perception.laser
-        if laser is perception.eye or laser not in perception.looks:
-            return match.offset
+        has_scans = laser in perception.looks and match.cell in laser.memories
+        if laser is perception.eye or not has_scans:
+            return match
         guess = Estimate(match.offset.pose, match.offset.covariance + CAMERA_SLACK)
-        return (laser.check(match.cell, laser.present, guess) or match).offset
+        return laser.check(match.cell, laser.present, guess)
 
     def _is_new_ground(self) -> bool:
         spacing = self.settings.experience_spacing_m

@@ -96,6 +96,16 @@ def test_a_glimpse_of_a_look_alike_cannot_undo_an_old_doubt(rig, laps):
     assert rig.error(slam) < 0.25
 
 
+@pytest.mark.parametrize("senses", OUTFITS)
+def test_passing_through_doorways_raises_no_doubt(rig, senses):
+    slam = RatSlam()
+    rig.world.open_doors()
+    rig.drive(
+        slam, [(3.4, 1.2), (3.4, -1.6), (3.4, 0.8), (7.2, 0.8), (7.2, -1.6), (7.2, 1)], senses
+    )
+    assert not slam.map.links.table["doubtful"].any()
+
+
 def test_before_any_reading_the_pose_is_the_odometry_since_the_start(rig):
     slam = RatSlam()
     slam.update(0.0, Pose(5, 5, math.pi / 2))
