@@ -16,7 +16,8 @@ APART = 2.0  # times the hearing range
 WORTH_STOPPING = 1.15  # times the hearing range: a range taken on the move is rough
 LISTENING_S = 10.0  # of a go-to game's time, kept for the beeps at its end
 LISTENS = 2
-LINGER_S = 30.0
+LINGER_S = 15.0
+CHOOSY_S = 30.0  # of looking for the partner on ground that has no name yet
 
 
 class Conduct:
@@ -79,14 +80,21 @@ class Conduct:
 
     def _meet(self, pair: Partnership) -> Script[Place]:
         """Wander until both robots, standing still, hear each other."""
+        choosy_until = self._navigator.now + CHOOSY_S
         while True:
-            # Robots that merely pass each other would meet in the busiest corridor every time.
-            named = list(self._player.meetings().values())
-            legs = wander(self._navigator, self._rng, shunned=named, linger_s=LINGER_S)
-            yield from _alongside(legs, self._until_near(pair))
+            yield from _alongside(self._seek(choosy_until), self._until_near(pair))
             verdict = yield from self._listen_standing(pair)
             if (yield from pair.both(verdict.heard)):
                 return self._navigator.slam.here
+
+    def _seek(self, choosy_until: float) -> Script[None]:
+        """Robots that merely pass each other would meet in the busiest corridor every time."""
+        named = list(self._player.meetings().values())
+        for _ in wander(self._navigator, self._rng, shunned=named, linger_s=LINGER_S):
+            if self._navigator.now >= choosy_until:
+                break
+            yield
+        yield from wander(self._navigator, self._rng)
 
     def _until_near(self, pair: Partnership) -> Script[None]:
         yield from pair.both()
