@@ -10,7 +10,7 @@ from typing import Annotated, NamedTuple
 import msgspec
 import numpy as np
 
-from lingodroids.geometry import Floats, Pose
+from lingodroids.geometry import Floats, Pose, distances
 from lingodroids.kernels import kernel
 from lingodroids.onboard.arcos_driver import BaseState
 from lingodroids.onboard.pioneer import (
@@ -29,6 +29,7 @@ ECHOES_KEPT = 3  # for each disc, since a glancing face answers only now and the
 FAR = 1e3
 COAST_S = 2.3  # the firmware's watchdog drives on for 2 s after a cable is pulled, and then brakes
 CREEP = 0.09  # m/s: slow enough to touch things at
+ALONGSIDE_S = 0.8
 COAST_STEP = 0.04
 SAG_S, RECOVERY_VOLTS = 5.0, 0.8  # a battery dips under load, and recovers at rest
 
@@ -51,6 +52,7 @@ class Drive(NamedTuple):
 class SafetyGate:
     def __init__(self, settings: SafetySettings, has_laser: bool) -> None:
         self._settings = settings
+        self._has_laser = has_laser
         self._base: BaseState | None = None
         self._scan_time = -math.inf if has_laser else math.inf
         self._sonar_time = -math.inf
@@ -102,10 +104,14 @@ class SafetyGate:
             drive = Drive(math.copysign(min(abs(drive.speed), CREEP), drive.speed))
 
         points = np.concatenate([self._echoes.reshape(-1, 2), self._returns])
-        ahead, behind, left, right = _closing_limits(points, *base.pose.then(Pose(BODY_CENTRE)))
+        centre = base.pose.then(Pose(BODY_CENTRE))
+        ahead, behind, left, right = _closing_limits(points, *centre)
         speed = min(
             abs(drive.speed), self._settings.max_speed, ahead if drive.speed > 0 else behind
         )
+        if not self._has_laser:  # between two pings to the side, a robot alongside can close in
+            gap = distances(points, centre.point).min() - BODY_RADIUS - MARGIN
+            speed = min(speed, CREEP + max(float(gap), 0.0) / ALONGSIDE_S)
         # The body's centre is behind the axle, so a turn to the left swings it to the right.
         swing = (right if drive.turn_rate > 0 else left) / abs(BODY_CENTRE)
         turn_rate = min(abs(drive.turn_rate), self._settings.max_turn_rate, swing)

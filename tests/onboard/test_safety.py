@@ -104,3 +104,12 @@ def test_a_flat_battery_shuts_it_until_it_is_charged_but_a_dip_does_not():
         battery.feel(FINE._replace(time=second, volts=reading))
         faults.append(battery.fault(second))
     assert faults == [""] * 11 + ["low battery"] * 2 + [""]
+
+
+def test_with_sonar_alone_it_slows_for_what_is_close_alongside():
+    speeds = []
+    for echo in (0.14, 0.3, 0.5):
+        sonar = SafetyGate(SafetySettings(), has_laser=False)
+        sonar.feel(FINE._replace(sonar=[(15, echo)]))
+        speeds.append(sonar.allow(0.1, Drive(0.4, 0, 9.0))[0])
+    assert speeds[0] <= 0.1 < speeds[1] < speeds[2] == 0.4
