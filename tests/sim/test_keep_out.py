@@ -24,12 +24,13 @@ NO_GAMES = dict.fromkeys(
 def test_a_robot_explores_its_own_side_of_a_line_and_ends_at_home(scenario, den, laser):
     experiment = {"games": NO_GAMES, "exploring_limit_s": 60.0}
     day = scenario([START, PARTNER], world=den, robot={"laser": laser}, experiment=experiment)
-    marks = day.minds[0].marks
-    marks.ends += [Place(0, 2.2, -1.8), Place(0, 2.2, 1.8)]  # across the room, at x = 3.4
-    marks.home = Place(0)
+    for mind, start in zip(day.minds, (START, PARTNER), strict=True):
+        mind.marks.ends += [Place(0, *start.to(Pose(3.4, y)).point) for y in (0, 3.6)]
+    day.minds[0].marks.home = Place(0)
     day.until(lambda: not day.lockstep.host.director.task, seconds=300)
     track = np.array(day.tracks)[:, 0]
     assert 2.3 < track[:, 0].max() < 3.3
+    assert np.array(day.tracks)[:, 1, 0].min() > 3.5
     assert math.dist(track[-1], START.point) < 0.4
 
 
