@@ -65,9 +65,16 @@ class Trouble(Message, frozen=True):
     problem: str  # empty once it has cleared
 
 
+class Note(Message, frozen=True):
+    """The operator's own words."""
+
+    time_s: float
+    text: str
+
+
 class OrderFinished(Message, frozen=True):
     order: int
     problems: dict[str, str]  # by robot
 
 
-RECORDS = (GamePlayed, GoToPlayed, Surveyed, DoorsOpened, Trouble, OrderFinished)
+RECORDS = (GamePlayed, GoToPlayed, Surveyed, DoorsOpened, Trouble, Note, OrderFinished)
