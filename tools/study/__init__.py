@@ -1,0 +1,1 @@
+"""Studies: many runs, here or on a cluster, and what they show together."""
