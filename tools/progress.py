@@ -12,6 +12,7 @@ from rich.console import Console
 from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeElapsedColumn
 from rich.table import Column, Table
 
+from lingodroids import disk
 from lingodroids.host.agenda import Stage
 from lingodroids.host.director import Director
 from lingodroids.host.summary import Summary, comparison
@@ -35,11 +36,17 @@ def progress_bar() -> Progress:
 def stop_request() -> Iterator[threading.Event]:
     """An event that Ctrl-C, SIGTERM and a closed terminal set, in place of ending the process."""
     stop = threading.Event()
+
+    def note(*_: object) -> None:
+        stop.set()
+        disk.impatient.set()
+
     with ExitStack() as handlers:
+        handlers.callback(disk.impatient.clear)
         for request in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             if request is signal.SIGHUP and signal.getsignal(request) is signal.SIG_IGN:
                 continue  # under nohup
-            handlers.callback(signal.signal, request, signal.signal(request, lambda *_: stop.set()))
+            handlers.callback(signal.signal, request, signal.signal(request, note))
         yield stop
 
 

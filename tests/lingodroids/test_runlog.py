@@ -1,6 +1,7 @@
 import json
 from typing import NamedTuple
 
+import msgspec
 import pytest
 from mcap.reader import make_reader
 from mcap.writer import Writer
@@ -57,6 +58,30 @@ def test_a_log_cut_anywhere_keeps_every_finished_write(tmp_path):
             file.truncate(length)
             whole = sum(end <= length for end in ends)
             assert list(read_log(path, [Word, Lesson])) == ENTRIES[:whole]
+
+
+@pytest.mark.parametrize("zeros", [0, 20_000])
+def test_a_log_cut_by_a_power_loss_opens_and_can_be_added_to(path, zeros):
+    whole, more = path.read_bytes(), [(7201.0, ENTRIES[1][1]), (7202.0, Word("jaro"))]
+    ends = [whole.index(msgspec.json.encode(r)) + len(msgspec.json.encode(r)) for _, r in ENTRIES]
+    for length in [*range(0, len(whole), 23), *ends, len(whole)]:
+        path.write_bytes(whole[:length] + bytes(zeros))
+        kept = ENTRIES[: sum(end <= length for end in ends)]
+        assert list(read_log(path, [Word, Lesson])) == kept
+        with RunLog(path, resume=True) as log:
+            for now, record in more:
+                log.write(now, [record])
+        assert list(read_log(path, [Word, Lesson])) == kept + more
+        with path.open("rb") as file:
+            reader = make_reader(file, validate_crcs=True)
+            assert reader.get_summary().statistics.message_count == len(kept + more)
+            assert len(list(reader.iter_messages())) == len(kept + more)
+
+
+def test_two_programs_cannot_add_to_one_log(path):
+    with RunLog(path, resume=True), pytest.raises(UserError, match="Another program"):
+        RunLog(path, resume=True)
+    assert list(read_log(path, [Word, Lesson])) == ENTRIES
 
 
 def test_the_standard_reader_sees_json_and_schemas(path):
