@@ -15,6 +15,8 @@ GO_TO: dict[str, dict[str, int]] = {
     },
 }
 
+CHANCE = {"initial": 0.092}  # the hearing circle's share of the room, as if it had no walls
+
 COHERENCE = {
     "toponyms": Coherence(words=5, production=0.874, comprehension=0.65, bits=None),
     "distances": Coherence(words=4, production=0.732, comprehension=0.375, bits=None),

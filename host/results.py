@@ -9,7 +9,7 @@ from lingodroids.games.coherence import align_maps
 from lingodroids.games.lexicon import LanguageSettings, Lexicon
 from lingodroids.geometry import Pose
 from lingodroids.host.agenda import Stage
-from lingodroids.host.journal import GamePlayed, GoToPlayed, OrderFinished, Surveyed
+from lingodroids.host.journal import GamePlayed, GoToPlayed, Note, OrderFinished, Surveyed
 from lingodroids.messages import Game, Snapshot, WordKind, WordUse
 
 UNSURVEYED = Snapshot(order=-1, experiences=[], born=[], links=[], uses={}, meetings={})
@@ -20,6 +20,7 @@ class Results:
         self.robots = tuple(robots)
         self.games: list[GamePlayed] = []
         self.go_tos: list[GoToPlayed] = []
+        self.notes: list[Note] = []
         self.troubled_orders: list[OrderFinished] = []
         self._language = language
         self._visited_words: set[str] = set()
@@ -30,13 +31,15 @@ class Results:
         match record:
             case GamePlayed(order=order, response=response):
                 self.games.append(record)
-                if order.kind is Game.WHERE_ARE_WE:
+                if order.kind == Game.WHERE_ARE_WE:
                     self._visited_words.add(response.word)
             case GoToPlayed():
                 self.go_tos.append(record)
             case Surveyed(stage, robot, snapshot):
                 self._snapshots[robot, stage] = snapshot
                 self._frames.clear()
+            case Note():
+                self.notes.append(record)
             case OrderFinished(problems=problems) if problems:
                 self.troubled_orders.append(record)
 
@@ -44,8 +47,12 @@ class Results:
         """Whether a word names a place where the robots never stood to name it."""
         return kind == WordKind.TOPONYM and word not in self._visited_words
 
+    def surveyed(self, stage: Stage) -> list[str]:
+        """A robot that joins late is missing from the first surveys."""
+        return [robot for robot in self.robots if (robot, stage) in self._snapshots]
+
     def is_surveyed(self, stage: Stage) -> bool:
-        return all((robot, stage) in self._snapshots for robot in self.robots)
+        return len(self.surveyed(stage)) >= 2
 
     def snapshot(self, robot: str, stage: Stage) -> Snapshot:
         """In the robot's own frame, and empty if it sent none."""

@@ -1,20 +1,22 @@
-"""A run's figures, as summary.json holds them and as they stand beside the paper's."""
+"""A run's figures, as summary.json holds them."""
 
+import itertools
+import statistics
 from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import msgspec
 
-from lingodroids.games.coherence import Coherence, coherence
-from lingodroids.host import paper
+from lingodroids.games.coherence import coherence
 from lingodroids.host.agenda import Stage
+from lingodroids.host.estimates import Interval, share_interval
+from lingodroids.host.ground import EXPLORED_IN, Ground, Luck
 from lingodroids.host.journal import GoToPlayed, Outcome
 from lingodroids.host.results import Results
 from lingodroids.messages import Game, WordKind
 
 VERSION = 1
-NO_FIGURE = "-"
 
 
 class Assessment(NamedTuple):
@@ -27,7 +29,6 @@ class Vocabulary(NamedTuple):
     title: str
     stage: Stage  # the paper measures it at the end of this stage
     kind: WordKind
-    gap_format: str = "{:.2f} m"
 
 
 ASSESSMENTS = {
@@ -39,7 +40,7 @@ ASSESSMENTS = {
 VOCABULARIES = {
     "toponyms": Vocabulary("Toponyms", Stage.EXPLORATION, WordKind.TOPONYM),
     "distances": Vocabulary("Distances", Stage.GENERATIVE, WordKind.DISTANCE),
-    "directions": Vocabulary("Directions", Stage.GENERATIVE, WordKind.DIRECTION, "{:.1f}°"),
+    "directions": Vocabulary("Directions", Stage.GENERATIVE, WordKind.DIRECTION),
     "all_toponyms": Vocabulary("All toponyms", Stage.GENERATIVE, WordKind.TOPONYM),
 }
 
@@ -47,8 +48,20 @@ VOCABULARIES = {
 class Tally(msgspec.Struct, frozen=True):
     games: int  # declined ones too, which count as not met
     met: int
+    interval: Interval | None  # of the share met
+    chance: float | None
+    different_words: float | None
     places: int  # the different words that the robots set out for
     outcomes: dict[Outcome, int]
+
+
+class Agreement(msgspec.Struct, frozen=True):
+    """Coherence, as a mean over the pairs of robots."""
+
+    words: float
+    production: float | None
+    comprehension: float | None
+    bits: float | None
 
 
 class Problem(msgspec.Struct, frozen=True):
@@ -63,73 +76,70 @@ class Summary(msgspec.Struct, frozen=True):
     simulated_s: float
     wall_s: float
     go_to: dict[str, Tally]  # by the keys of ASSESSMENTS
-    games: dict[Game, int]
+    go_to_played: dict[str, int]  # by robot, without the declined games
+    games: dict[str, int]
     problems: list[Problem]
-    coherence: dict[str, Coherence]  # of the first two robots, by the keys of VOCABULARIES
+    coherence: dict[str, Agreement]  # by the keys of VOCABULARIES
     truth: dict[str, Any] | None
 
 
 def summarise(
-    results: Results, simulated_s: float, wall_s: float, truth: dict[str, Any] | None
+    ground: Ground, simulated_s: float, wall_s: float, truth: dict[str, Any] | None
 ) -> Summary:
-    played = Counter(game.order.kind for game in results.games)
+    results = ground.results
+    luck = {stage: ground.luck(stage) for stage in EXPLORED_IN}
+    begun = [game.order for game in results.go_tos if game.outcome is not Outcome.DECLINED]
     return Summary(
         version=VERSION,
         complete=results.is_surveyed(Stage.FINAL),
         simulated_s=simulated_s,
         wall_s=wall_s,
         go_to={
-            key: tally([g for g in results.go_tos if g.stage is stage and g.imagined in imagined])
+            key: tally(
+                [g for g in results.go_tos if g.stage is stage and g.imagined in imagined],
+                luck[stage],
+            )
             for key, (_, stage, imagined) in ASSESSMENTS.items()
         },
-        games={kind: played[kind] for kind in Game if kind is not Game.GO_TO},
+        go_to_played={
+            robot: sum(robot in (order.speaker, order.hearer) for order in begun)
+            for robot in results.robots
+        },
+        games={str(kind): 0 for kind in Game if kind != Game.GO_TO}
+        | Counter(str(game.order.kind) for game in results.games),
         problems=[
             Problem(finished.order, robot, problem)
             for finished in results.troubled_orders
             for robot, problem in finished.problems.items()
         ],
         coherence={
-            key: coherence(*(results.lexicon(robot, stage, kind) for robot in results.robots[:2]))
-            for key, (_, stage, kind, _) in VOCABULARIES.items()
+            key: agreement(results, stage, kind) for key, (_, stage, kind) in VOCABULARIES.items()
         },
         truth=truth,
     )
 
 
-def tally(games: Sequence[GoToPlayed]) -> Tally:
-    outcomes = Counter(game.outcome for game in games)
+def tally(games: Sequence[GoToPlayed], luck: Luck | None = None) -> Tally:
+    outcomes, met = Counter(game.outcome for game in games), sum(g.outcome.met for g in games)
     return Tally(
-        games=len(games),
-        met=sum(game.outcome.met for game in games),
+        len(games),
+        met,
+        share_interval(met, len(games)),
+        *(luck or Luck()),
         places=len({game.speaker.word for game in games if game.outcome is not Outcome.DECLINED}),
         outcomes={outcome: outcomes[outcome] for outcome in Outcome},
     )
 
 
-def comparison(summary: Summary) -> list[tuple[str, str, str]]:
-    """Rows of text: the measure, this run's figure and the paper's."""
-    rows = []
-    for key in ("initial", "final_visited", "final_imagined"):
-        ours, theirs = summary.go_to[key], paper.GO_TO.get(key, {})
-        published = _share(theirs.get(paper.MET, 0), sum(theirs.values()))
-        rows.append((f"{ASSESSMENTS[key].title}: met", _share(ours.met, ours.games), published))
-    for key, vocabulary in VOCABULARIES.items():
-        forms = {
-            "words": ("words", "{}"),
-            "production": ("production coherence", "{:.1%}"),
-            "comprehension": ("comprehension coherence", vocabulary.gap_format),
-            "bits": ("mutual information", "{:z.2f} bits"),
-        }
-        for field, (measure, form) in forms.items():
-            here = _figure(form, getattr(summary.coherence[key], field))
-            there = _figure(form, getattr(paper.COHERENCE[key], field))
-            rows.append((f"{vocabulary.title}: {measure}", here, there))
-    return rows
-
-
-def _share(met: int, games: int) -> str:
-    return f"{met} of {games} ({met / games:.0%})" if games else NO_FIGURE
-
-
-def _figure(form: str, value: float | None) -> str:
-    return NO_FIGURE if value is None else form.format(value)
+def agreement(results: Results, stage: Stage, kind: WordKind) -> Agreement:
+    """A pair with no word in common scores 0, but has no comprehension gap to count."""
+    lexicons = [results.lexicon(robot, stage, kind) for robot in results.surveyed(stage)]
+    pairs = [coherence(a, b) for a, b in itertools.combinations(lexicons, 2)]
+    if not (gaps := [pair.comprehension for pair in pairs if pair.comprehension is not None]):
+        return Agreement(0, None, None, None)
+    return Agreement(
+        words=statistics.mean(pair.words for pair in pairs),
+        production=statistics.fmean(pair.production or 0 for pair in pairs),
+        comprehension=statistics.fmean(gaps),
+        bits=statistics.fmean(pair.bits or 0 for pair in pairs),
+    )

@@ -1,7 +1,7 @@
 """The run's CSV files, written row by row as the journal grows."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
@@ -9,7 +9,7 @@ from typing import Self
 from lingodroids.core import Message
 from lingodroids.games.lexicon import LanguageSettings
 from lingodroids.geometry import Pose
-from lingodroids.host.journal import GamePlayed, GoToPlayed, Surveyed
+from lingodroids.host.journal import GamePlayed, GoToPlayed, Note, Surveyed
 from lingodroids.host.results import Results
 from lingodroids.messages import WordKind
 
@@ -17,6 +17,7 @@ Cell = str | float | None
 Row = dict[str, Cell]
 
 DECIMALS = 3  # milliseconds, millimetres and milliradians
+FORMULA_SIGNS = ("=", "+", "-", "@")
 ROLES = ("speaker", "hearer")
 TRIP_FIELDS = ("found", "heard", "range_m", "miss_m", "reason")
 PROTOTYPE_COLUMNS = {
@@ -35,6 +36,7 @@ COLUMNS = {
         *(column for columns in PROTOTYPE_COLUMNS.values() for column in columns),
         *("imagined", "uses"),
     ),
+    "notes.csv": ("time_s", "text"),
 }
 
 
@@ -69,9 +71,19 @@ class Tables:
             case Surveyed():
                 for row in _lexicon_rows(record, self.results):
                     self._write("lexicon.csv", row)
+            case Note():
+                self._write("notes.csv", {"time_s": record.time_s, "text": record.text})
 
     def _write(self, name: str, row: Row) -> None:
         self._writers[name].writerow({column: _written(cell) for column, cell in row.items()})
+
+
+def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Row], decimals: int = 6) -> None:
+    """A whole table at once. A row may lack some of the columns."""
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, lineterminator="\n")
+        writer.writerow(map(_written, columns))
+        writer.writerows([_written(row.get(name), decimals) for name in columns] for row in rows)
 
 
 def _game_row(game: GamePlayed) -> Row:
@@ -122,7 +134,11 @@ def _lexicon_rows(survey: Surveyed, results: Results) -> Iterator[Row]:
             }
 
 
-def _written(cell: Cell) -> Cell:
+def _written(cell: Cell, decimals: int = DECIMALS) -> Cell:
     if isinstance(cell, bool):
         return int(cell)
-    return f"{cell:z.{DECIMALS}f}" if isinstance(cell, float) else cell
+    if isinstance(cell, str):
+        # The csv module leaves a lone carriage return unquoted, where it would start a new row.
+        text = "\n".join(cell.splitlines())
+        return f"'{text}" if text.lstrip().startswith(FORMULA_SIGNS) else text
+    return f"{cell:z.{decimals}f}" if isinstance(cell, float) else cell

@@ -112,6 +112,7 @@ class Snapshot(Message, frozen=True):
     links: list[tuple[int, int]]  # positions in `experiences`
     uses: dict[WordKind, list[WordUse]]
     meetings: dict[int, Point]  # where it stood in each where-are-we game
+    readings: dict[str, Point] = {}  # noqa: RUF012  # where it would drive for each toponym
 
 
 def cast(order: Order, everyone: Sequence[str]) -> Sequence[str]:

@@ -16,10 +16,11 @@ from lingodroids.host.summary import Summary, summarise
 from lingodroids.messages import HOST
 from lingodroids.onboard.storage import save_mind
 from lingodroids.runlog import RunLog
+from lingodroids.sim.ground import Trajectory
 from lingodroids.sim.lockstep import ROBOTS, Lockstep
 from lingodroids.sim.office import Office
 from lingodroids.sim.settings import RunSettings
-from lingodroids.sim.truth import Trajectory, Truth
+from lingodroids.sim.truth import Truth
 from lingodroids.sim.world import BUILT_IN, World, read_floor_plan
 
 
@@ -66,7 +67,8 @@ class Simulation:
         self.truth.watch(now, final=True)
         self.truth.save(folder / "truth")
         fits = {name: self.truth.fit(name, trajectory) for name, trajectory in believed.items()}
-        summary = summarise(host.results, now, wall_s, self.truth.scores(fits))
+        ground = self.truth.ground(host.results, self.settings.robot.hearing.range_m)
+        summary = summarise(ground, now, wall_s, self.truth.scores(fits) | ground.scores())
         frames = {name: fit.frame for name, fit in fits.items()}
         host.conclude(summary, self._caption(), Backdrop(self._plan, frames))
         return summary

@@ -5,18 +5,16 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from lingodroids.core import Message
-from lingodroids.geometry import Floats, Pose, rigid_fit
+from lingodroids.geometry import Pose, rigid_fit
 from lingodroids.host.journal import GamePlayed, GoToPlayed
+from lingodroids.host.results import Results
 from lingodroids.messages import Game, Play
+from lingodroids.sim.ground import Trajectory, TrueGround, columns, positions
 from lingodroids.sim.office import Office
 from lingodroids.tum import write_tum
 
 PERIOD_S = 0.2
-
-Trajectory = list[tuple[float, Pose]]
 
 
 class Meeting(NamedTuple):
@@ -46,7 +44,7 @@ class Truth:
     def check(self, record: Message) -> None:
         """Measure a meeting as the host records it, while the robots still stand there."""
         match record:
-            case GamePlayed(order=order) if order.kind is Game.WHERE_ARE_WE:
+            case GamePlayed(order=order) if order.kind == Game.WHERE_ARE_WE:
                 self._measure(order)
             case GoToPlayed(order=order) if record.outcome.met:
                 self._measure(order)
@@ -60,11 +58,13 @@ class Truth:
         """Lay a robot's own trajectory on its true one."""
         if not believed:
             return MapFit(self._trajectories[robot][0][1], 0.0)
-        times, points = _columns(believed)
-        true_times, true_points = _columns(self._trajectories[robot])
-        truly = np.column_stack([np.interp(times, true_times, axis) for axis in true_points.T])
+        times, points = columns(believed)
+        truly = positions(*columns(self._trajectories[robot]), times)
         frame = rigid_fit(points, truly)
         return MapFit(frame, math.sqrt(((frame.carry(points) - truly) ** 2).sum(axis=1).mean()))
+
+    def ground(self, results: Results, range_m: float) -> TrueGround:
+        return TrueGround(results, range_m, self._office.world.plan, self._trajectories)
 
     def scores(self, fits: Mapping[str, MapFit]) -> dict[str, Any]:
         impacts = [speed for each in self._office.pioneers.values() for speed in each.body.impacts]
@@ -81,8 +81,3 @@ class Truth:
         a, b = (self._office.pioneers[name].body.pose for name in (order.speaker, order.hearer))
         walls, _ = self._office.world.obstruction(a.point, b.point)
         self._meetings.append(Meeting(math.dist(a.point, b.point), walls > 0))
-
-
-def _columns(trajectory: Trajectory) -> tuple[Floats, Floats]:
-    table = np.array([(time, pose.x, pose.y) for time, pose in trajectory])
-    return table[:, 0], table[:, 1:]

@@ -12,6 +12,7 @@ import msgspec
 from lingodroids.core import Message
 from lingodroids.host.core import VOCABULARY, Host
 from lingodroids.host.field import HostShell
+from lingodroids.host.ground import Ground
 from lingodroids.host.run_folder import RunFolder, create_run_folder
 from lingodroids.host.summary import summarise
 from lingodroids.link.udp import UdpLink
@@ -43,7 +44,8 @@ def host(*, site: Path = HERE, out: Path | None = None) -> None:
         with RunFolder(folder, sorted(settings.robots), settings.language) as files:
             core, shell = start(place, link, files.write)
             direct(core, shell)
-    summary = summarise(files.results, shell.now, shell.now, truth=None)
+    ground = Ground(files.results, settings.robot.hearing.range_m)
+    summary = summarise(ground, shell.now, shell.now, truth=None)
     files.conclude(summary, f"A field run: {settings.recipe} recipe.", backdrop=None)
     show_summary(summary, folder)
 

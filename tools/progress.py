@@ -15,7 +15,8 @@ from rich.table import Column, Table
 from lingodroids import disk
 from lingodroids.host.agenda import Stage
 from lingodroids.host.director import Director
-from lingodroids.host.summary import Summary, comparison
+from lingodroids.host.measures import comparison
+from lingodroids.host.summary import Summary
 
 TITLES = {
     Stage.EXPLORATION: "Exploring and naming places",

@@ -7,6 +7,8 @@ import pytest
 from PIL import Image
 
 from lingodroids.geometry import Pose
+from lingodroids.host.ground import Ground
+from lingodroids.host.journal import Note
 from lingodroids.host.report import write_report
 from lingodroids.host.scene import Backdrop
 from lingodroids.host.summary import summarise
@@ -15,6 +17,8 @@ TRUTH = {
     "meetings": 3,
     "farthest_meeting_m": 1.234,
     "meetings_through_walls": 0,
+    "closed_rooms": 4,
+    "closed_rooms_reached": 3,
     "collisions": 0,
     "fastest_collision_m_per_s": None,
     "map_error_m": {"ann": 0.25, "bob": 0.5},
@@ -40,7 +44,8 @@ class Page(HTMLParser):
 def report(tmp_path):
     def report(results, caption="A run", backdrop=None, truth=None):
         path = tmp_path / "report.html"
-        write_report(path, results, summarise(results, 7500.0, 61.0, truth), caption, backdrop)
+        summary = summarise(Ground(results, 1.5), 7500.0, 61.0, truth)
+        write_report(path, results, summary, caption, backdrop)
         return Page(path.read_text(encoding="utf-8"))
 
     return report
@@ -53,9 +58,10 @@ def test_a_simulated_run_on_a_large_floor(report, journal, fold):
     for expected in (
         "Simulated: world office",
         "6 language games and 7 go-to games in 2 h 5 min of their time (1 min 1 s by the clock)",
-        "Initial go-to: met 2 of 3 (67%) 38 of 50 (76%)",
-        "kuzo 1 1 pize 1",
-        "This run 1 1 1 Paper 16 6 7 2",
+        "Initial go-to: met 2 of 3 (67%; 21-94%) 38 of 50 (76%; 63-86%)",
+        "kuzo 1 1 2 of 2 (100%; 34-100%) pize 1 0 of 1",
+        "This run 1 1 1 33.3% met; 95% interval 6.1 to 79.2%; chance",
+        "Paper 16 6 7 2",
         "bob: How far is it from kuzo to pize ? ann: duka (a new word)",
         "after the doors opened",
         "ann: out of time 1",
@@ -74,7 +80,9 @@ def test_a_field_run_is_as_complete_and_shows_odd_names_as_they_are(
     report, journal_with_names, fold
 ):
     names = ("<script>$\\a$", '"><u>&amp;', "$\\b$<u>")
-    page = report(fold(journal_with_names(*names), names[:2]), caption="</title><u>")
+    note = Note(75.0, "</td><script>alert(1)</script>")
+    page = report(fold([*journal_with_names(*names), note], names[:2]), caption="</title><u>")
+    assert f"1 min 15 s {note.text}" in page.text
     assert len(set(page.images)) == 9
     assert "only in simulation" not in page.text
     assert not {"script", "u"} & {tag for tag, _ in page.tags}

@@ -1,6 +1,9 @@
+import csv
+
 import pytest
 
 from lingodroids.games.lexicon import LanguageSettings
+from lingodroids.host.journal import Note
 from lingodroids.host.tables import Tables
 
 
@@ -56,6 +59,23 @@ def test_prototypes_are_in_the_robots_own_frame(folder):
 
 def test_headers_and_rows_can_be_read_while_the_run_goes_on(tmp_path, journal):
     with Tables(tmp_path, ("ann", "bob"), LanguageSettings()) as tables:
-        assert [len(lines(path)) for path in tmp_path.iterdir()] == [1, 1, 1]
+        assert [len(lines(path)) for path in tmp_path.iterdir()] == [1, 1, 1, 1]
         tables.add(journal[0])
         assert len(lines(tmp_path / "games.csv")) == 2
+
+
+def test_names_and_notes_stay_text_in_a_spreadsheet(tmp_path, journal_with_names):
+    notes = ["=1+1", " +SUM(A1)", "-2", "@x", 'a, "b"\r=c', "<b>büro</b>"]
+    with Tables(tmp_path, ("=ann", "@bob"), LanguageSettings()) as tables:
+        for record in [*journal_with_names("=ann", "@bob", "+ku"), *(Note(1.5, n) for n in notes)]:
+            tables.add(record)
+
+    def rows(name):
+        with (tmp_path / name).open(encoding="utf-8", newline="") as file:
+            return list(csv.reader(file))
+
+    expected = ["'=1+1", "' +SUM(A1)", "'-2", "'@x", 'a, "b"\n=c', "<b>büro</b>"]
+    assert rows("notes.csv")[1:] == [["1.500", text] for text in expected]
+    cells = {cell for path in tmp_path.iterdir() for row in rows(path.name) for cell in row}
+    assert {"'=ann", "'@bob", "'+ku", "-1.500"} <= cells
+    assert not any(cell.startswith(("=", "+", "@")) for cell in cells)
