@@ -3,18 +3,25 @@
 from collections.abc import Sequence
 
 from lingodroids.core import Envelope, Message, Output
+from lingodroids.games.catch_up import Recalled
 from lingodroids.host import director
 from lingodroids.host.agenda import ExperimentSettings
 from lingodroids.host.director import Director
 from lingodroids.host.supervisor import Supervisor
 from lingodroids.messages import Marked, Status
 
-VOCABULARY: tuple[type[Message], ...] = (*director.VOCABULARY, Status, Marked)
+VOCABULARY: tuple[type[Message], ...] = (*director.VOCABULARY, Status, Marked, Recalled)
 
 
 class Host:
-    def __init__(self, settings: ExperimentSettings, robots: Sequence[str], run: str) -> None:
-        self.director = Director(settings, robots)
+    def __init__(
+        self,
+        settings: ExperimentSettings,
+        robots: Sequence[str],
+        run: str,
+        journal: Sequence[Message] = (),
+    ) -> None:
+        self.director = Director(settings, robots, journal)
         self.supervisor = Supervisor(robots, run)
         self._doors_open = False
 

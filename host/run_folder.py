@@ -9,17 +9,20 @@ from typing import Self
 
 import msgspec
 
+from lingodroids import disk
 from lingodroids.core import Message
 from lingodroids.errors import UserError
 from lingodroids.games.lexicon import LanguageSettings
+from lingodroids.host.journal import RECORDS
 from lingodroids.host.report import write_report
 from lingodroids.host.scene import Backdrop
 from lingodroids.host.summary import Summary
 from lingodroids.host.tables import Tables
 from lingodroids.messages import HOST
-from lingodroids.runlog import RunLog
+from lingodroids.runlog import LOG, RunLog, read_log
 
 RUNS = Path("runs")
+JOURNAL = Path(HOST, LOG)
 
 
 def create_run_folder(out: Path | None) -> Path:
@@ -48,15 +51,23 @@ def _dated_folder() -> Path:
             folder = RUNS / f"{date}_{next(repeats)}"
 
 
+def read_journal(folder: Path) -> list[tuple[float, Message]]:
+    return list(read_log(folder / JOURNAL, RECORDS))
+
+
 class RunFolder:
     """Takes the director's records as they come, and draws the conclusions at the end."""
 
     def __init__(self, path: Path, robots: Sequence[str], language: LanguageSettings) -> None:
+        """If the folder has a journal already, the tables are written anew from it."""
         self._path = path
-        (path / HOST).mkdir()
+        disk.make_folder(path / HOST)
         with ExitStack() as files:
-            self._log = files.enter_context(RunLog(path / HOST / "log.mcap"))
+            self.log = files.enter_context(RunLog(path / JOURNAL, resume=True))
+            self.earlier = [record for _, record in read_journal(path)]
             self._tables = files.enter_context(Tables(path, robots, language))
+            for record in self.earlier:
+                self._tables.add(record)
             self._files = files.pop_all()
         self.results = self._tables.results
 
@@ -64,14 +75,17 @@ class RunFolder:
         return self
 
     def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def close(self) -> None:
         self._files.close()
 
     def write(self, now: float, records: Sequence[Message]) -> None:
-        self._log.write(now, records)
+        self.log.write(now, records)
         for record in records:
             self._tables.add(record)
 
     def conclude(self, summary: Summary, caption: str, backdrop: Backdrop | None) -> None:
         text = msgspec.json.format(msgspec.json.encode(summary))
-        (self._path / "summary.json").write_bytes(text + b"\n")
+        disk.save(self._path / "summary.json", text + b"\n")
         write_report(self._path / "report.html", self.results, summary, caption, backdrop)

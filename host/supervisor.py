@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from lingodroids.core import Envelope, Lane, Output
 from lingodroids.host.journal import Trouble
-from lingodroids.messages import Heartbeat, Status
+from lingodroids.messages import SEARCHING, Heartbeat, Status
 
 HEARTBEAT_S = 0.2  # ten tries, before a robot finds the host silent
 SILENCE_S = 4.0
@@ -43,7 +43,8 @@ class Supervisor:
         self.troubles = troubles
         self.has_gathered |= not waiting
 
-        news = self.halt, waiting, self.ended, self.steer
+        may_search = set(troubles.values()) - {""} == {SEARCHING}
+        news = self.halt, waiting, self.ended, self.steer, may_search
         if now >= self._due or news != self._said:
             self._said, self._due = news, now + self._period_s - 1e-6
             for robot in self._robots:

@@ -1,11 +1,13 @@
 """The run's CSV files, written row by row as the journal grows."""
 
 import csv
+import io
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from pathlib import Path
 from typing import Self
 
+from lingodroids import disk
 from lingodroids.core import Message
 from lingodroids.games.lexicon import LanguageSettings
 from lingodroids.geometry import Pose
@@ -49,7 +51,8 @@ class Tables:
         with ExitStack() as files:
             for name, columns in COLUMNS.items():
                 # Line buffering hands each row to the operating system as it is written.
-                file = (folder / name).open("w", buffering=1, encoding="utf-8", newline="")
+                raw = disk.open_patiently(folder / name, "w")
+                file = io.TextIOWrapper(raw, "utf-8", newline="", line_buffering=True)
                 writer = csv.DictWriter(files.enter_context(file), columns, lineterminator="\n")
                 writer.writeheader()
                 self._writers[name] = writer

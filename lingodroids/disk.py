@@ -3,6 +3,7 @@
 import errno
 import io
 import os
+import shutil
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -74,3 +75,9 @@ def replacing(path: Path) -> Iterator[io.BufferedWriter]:
 def save(path: Path, data: bytes) -> None:
     with replacing(path) as file:
         file.write(data)
+
+
+def copy(source: Path, path: Path) -> None:
+    make_folder(path.parent)
+    with source.open("rb") as original, replacing(path) as file:
+        shutil.copyfileobj(original, file)

@@ -8,6 +8,7 @@ from lingodroids.core import Message
 from lingodroids.geometry import Point
 
 HOST = "host"
+SEARCHING = "finding itself on its map"  # the one fault that a robot cures by driving
 
 
 class Game(enum.StrEnum):
@@ -80,6 +81,7 @@ class Heartbeat(Message, frozen=True):
     waiting: bool = False  # for a robot that is in trouble
     ended: bool = False
     steer: tuple[float, float] = (0.0, 0.0)  # speed and turn rate
+    may_search: bool = False  # the wait is only for robots that are finding themselves
 
 
 class Status(Message, frozen=True):

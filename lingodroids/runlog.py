@@ -18,6 +18,7 @@ from lingodroids import disk
 from lingodroids.core import Message
 from lingodroids.errors import UserError
 
+LOG = "log.mcap"
 FORMAT = "lingodroids"
 VERSION = 1
 NANOSECONDS = 1_000_000_000

@@ -4,14 +4,15 @@ import math
 from collections.abc import Iterable
 from pathlib import Path
 
+from lingodroids import disk
 from lingodroids.geometry import Pose
 
 
 def write_tum(path: Path, trajectory: Iterable[tuple[float, Pose]]) -> None:
-    with path.open("w") as file:
+    with disk.replacing(path) as file:
         for time, (x, y, heading) in trajectory:
             turn = f"{math.sin(heading / 2):.6f} {math.cos(heading / 2):.6f}"
-            file.write(f"{time:.6f} {x:.4f} {y:.4f} 0 0 0 {turn}\n")
+            file.write(f"{time:.6f} {x:.4f} {y:.4f} 0 0 0 {turn}\n".encode())
 
 
 def read_tum(path: Path) -> list[tuple[float, Pose]]:

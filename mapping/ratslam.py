@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from lingodroids.errors import UserError
-from lingodroids.geometry import Floats, Place, Point, Pose
+from lingodroids.geometry import Floats, Place, Pose
 from lingodroids.mapping.drift import drift
 from lingodroids.mapping.estimate import EXACTLY_HERE, Estimate
 from lingodroids.mapping.experience_map import ExperienceMap
@@ -39,7 +39,7 @@ class RatSlam:
         self.map = ExperienceMap()
         self.anchor = self.map.add(Pose(), 0.0)
         self.perception: Perception | None = None
-        self._trace = Trace(self.map)
+        self.trace = Trace(self.map)
         self._recent: dict[int, float] = {}  # experiences, and the distance driven when made
         self._key_offset = EXACTLY_HERE  # at the last key frame
         self._origin: Pose | None = None  # the first odometry
@@ -63,12 +63,12 @@ class RatSlam:
 
     @property
     def frames(self) -> int:
-        return len(self._trace)
+        return len(self.trace)
 
     @property
     def revisits(self) -> dict[int, int]:
         """Each frame that it accepts as a place seen before, and the earlier frame."""
-        return self._trace.revisits(bool(self.perception and self.perception.eye.sense.calibrates))
+        return self.trace.revisits(bool(self.perception and self.perception.eye.sense.calibrates))
 
     @property
     def senses(self) -> str:
@@ -78,7 +78,7 @@ class RatSlam:
 
     def trajectory(self) -> list[tuple[float, Pose]]:
         """Where the robot was at each frame, by today's map."""
-        return self._trace.trajectory()
+        return self.trace.trajectory()
 
     def update(
         self,
@@ -99,7 +99,7 @@ class RatSlam:
             )
             shape = (image.shape[0], image.shape[1]) if image is not None and by_camera else None
             self.equip(Outfit(odometry is not None, shape))
-        self._trace.begin_frame()
+        self.trace.begin_frame()
         if self.perception:
             before = self.perception.since
             frame = self.perception.step(time, odometry, image, scan)
@@ -109,7 +109,7 @@ class RatSlam:
             self._time = time
             if frame:
                 self._key_frame(self.perception, frame)
-        self._trace.end_frame(time, self.anchor, self.offset)
+        self.trace.end_frame(time, self.anchor, self.offset)
         return self.pose
 
     def finish(self) -> None:
@@ -120,20 +120,21 @@ class RatSlam:
         """Start where it was switched off, knowing that it may have been moved since."""
         self.anchor, self._key_offset = anchor, Estimate(offset, LEAST_DRIFT)
         self._doubtful = True
+        if self.perception:
+            self._recogniser.settle(self.pose)
 
-    def wake_near(self, image: Image, point: Point, radius: float) -> bool:
-        """Find itself without moving. One view is enough only where someone says that it is."""
+    def recall(self, image: Image, scan: Floats | None = None) -> list[tuple[Match, Pose]]:
+        """Every place that one frame could be at, with its pose there. It changes nothing."""
         if not self.perception:
-            return False
-        eye = self.perception.eye
+            return []
+        eye, laser = self.perception.eye, self.perception.laser
         view = eye.sense.perceive(self.perception.upright(image))
-        for cell, guess in eye.recall(view, ignored=()):
-            match = eye.check(cell, view, guess)
-            if match and math.dist(self._recogniser.pose_at(match).point, point) <= radius:
-                self.wake(cell, match.offset.pose)
-                self._recogniser.settle(self.pose)
-                return True
-        return False
+        checked = (eye.check(cell, view, guess) for cell, guess in eye.recall(view, ignored=()))
+        matches = [match for match in checked if match]
+        if scan is not None and matches and laser.memories:
+            swept = laser.sense.perceive(scan)
+            matches = [each for each in matches if laser.check(each.cell, swept, _loosely(each))]
+        return [(match, self._recogniser.pose_at(match)) for match in matches]
 
     def equip(self, outfit: Outfit) -> Perception:
         self.perception = Perception(self.settings, outfit)
@@ -152,7 +153,7 @@ class RatSlam:
             return
         self._key_offset = self._key_offset.then(frame.motion)
         self._doubtful |= frame.doubtful
-        self._trace.recognise(self.frames, None)
+        self.trace.recognise(self.frames, None)
         self._driven += frame.motion.pose.length
         self._recent = {k: at for k, at in self._recent.items() if self._driven - at < RECENT_M}
 
@@ -194,7 +195,7 @@ class RatSlam:
         match, believed = sighting.match, self.pose
         for each in [*self._recogniser.witnesses(sighting, believed), sighting]:
             if each.match.cell not in self._recent:
-                self._trace.recognise(each.frame, each.match.cell)
+                self.trace.recognise(each.frame, each.match.cell)
         error = believed.to(self._recogniser.pose_at(match))
         surprised = _is_surprising(error)
         nearer = match.cell != self.anchor and match.offset.pose.length < self.offset.length
@@ -213,8 +214,7 @@ class RatSlam:
         has_scans = laser in perception.looks and match.cell in laser.memories
         if laser is perception.eye or not has_scans:
             return match
-        guess = Estimate(match.offset.pose, match.offset.covariance + CAMERA_SLACK)
-        return laser.check(match.cell, laser.present, guess)
+        return laser.check(match.cell, laser.present, _loosely(match))
 
     def _is_new_ground(self) -> bool:
         spacing = self.settings.experience_spacing_m
@@ -227,7 +227,7 @@ class RatSlam:
     def _learn(self, perception: Perception) -> None:
         for each in perception.looks:
             each.learn(self.anchor, each.present)
-        self._trace.learn(self.anchor)
+        self.trace.learn(self.anchor)
         self._recent[self.anchor] = self._driven
 
     def _take_anchor(self, experience: int, offset: Estimate) -> None:
@@ -264,6 +264,10 @@ def _check_frame(
         raise UserError(f"An image must be grey uint8 rows, not {image.dtype} of {image.shape}.")
     if scan is not None and scan.shape[1:] != (2,):
         raise UserError(f"A scan must be rows of x and y, not an array of {scan.shape}.")
+
+
+def _loosely(match: Match) -> Estimate:
+    return Estimate(match.offset.pose, match.offset.covariance + CAMERA_SLACK)
 
 
 def _is_surprising(error: Pose) -> bool:

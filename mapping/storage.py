@@ -8,6 +8,7 @@ from typing import Any
 import msgspec
 import numpy as np
 
+from lingodroids import disk
 from lingodroids.errors import UserError
 from lingodroids.geometry import Pose
 from lingodroids.mapping.links import Links
@@ -44,11 +45,9 @@ def save_map(slam: RatSlam, path: Path) -> None:
         arrays["odometer"] = perception.odometer.knowledge
         for name, views in perception.senses.items():
             arrays |= _pack(name, views)
-    # A save that is cut short must not spoil the last one.
-    draft = path.with_name(path.name + ".part")
-    with draft.open("wb") as file:
-        np.savez_compressed(file, **arrays)
-    draft.replace(path)
+    # Views hardly compress, and trying takes fifteen times as long, in the middle of a game.
+    with disk.replacing(path) as file:
+        np.savez(file, **arrays)
 
 
 def load_map(path: Path) -> RatSlam:

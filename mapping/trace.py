@@ -6,10 +6,11 @@ from collections import defaultdict
 import numpy as np
 from scipy.spatial import KDTree
 
-from lingodroids.geometry import Pose
+from lingodroids.geometry import Floats, Pose
 from lingodroids.mapping.experience_map import ExperienceMap
 
 NEW = -1
+COLUMNS = 5
 
 
 class Trace:
@@ -20,7 +21,7 @@ class Trace:
         self._first_frames: dict[int, int] = {}  # by experience
 
     def __len__(self) -> int:
-        return len(self._rows) // 5
+        return len(self._rows) // COLUMNS
 
     def begin_frame(self) -> None:
         """A robot that has hardly moved is still at the place that it recognised."""
@@ -35,8 +36,19 @@ class Trace:
     def recognise(self, frame: int, experience: int | None) -> None:
         self._known[frame] = NEW if experience is None else experience
 
-    def trajectory(self) -> list[tuple[float, Pose]]:
-        rows = np.array(self._rows).reshape(-1, 5).tolist()
+    def rows(self, first: int = 0) -> Floats:
+        return np.array(self._rows[first * COLUMNS :]).reshape(-1, COLUMNS)
+
+    def extend(self, rows: Floats) -> None:
+        """The frames of an earlier life on this map."""
+        self._rows.extend(rows.ravel().tolist())
+        self._known.extend([NEW] * len(rows))
+
+    def last_pose(self) -> Pose | None:
+        return self.trajectory(len(self) - 1)[0][1] if self._rows else None
+
+    def trajectory(self, first: int = 0) -> list[tuple[float, Pose]]:
+        rows = self.rows(first).tolist()
         return [(time, self._chart.pose(int(at)).then(Pose(*offset))) for time, at, *offset in rows]
 
     def revisits(self, by_pose: bool) -> dict[int, int]:
@@ -45,7 +57,7 @@ class Trace:
         That is the frame that was remembered, or `by_pose` the nearest on the map.
         """
         points = np.array([pose.point for _, pose in self.trajectory()])
-        departures = np.append(np.flatnonzero(np.diff(self._rows[1::5])) + 1, len(self))
+        departures = np.append(np.flatnonzero(np.diff(self._rows[1::COLUMNS])) + 1, len(self))
         visits = defaultdict(list)
         for frame, experience in enumerate(self._known):
             if experience in self._first_frames:

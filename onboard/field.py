@@ -16,7 +16,7 @@ from lingodroids.onboard.memory import Memory
 from lingodroids.onboard.mind import Frame, Mind
 from lingodroids.onboard.reflex import PERIOD_S
 from lingodroids.onboard.reflex_process import ReflexProcess
-from lingodroids.runlog import RunLog
+from lingodroids.onboard.storage import RobotFolder
 
 POLL_S = 0.02
 POLLS_PER_STATUS = 20
@@ -42,6 +42,9 @@ class Run(NamedTuple):
     name: str
     epoch: float  # when its clock read 0, by `time.monotonic` here
 
+    def now(self) -> float:
+        return time.monotonic() - self.epoch
+
 
 def await_run(link: UdpLink, stop: threading.Event) -> Run | None:
     """Wait for a host. The motors stay off, and the devices free."""
@@ -65,7 +68,7 @@ def take_part(
     reflex: ReflexProcess,
     eye: Eye,
     sound: Sound,
-    log: RunLog,
+    folder: RobotFolder,
     memory: Memory,
     is_stopped: Callable[[], bool],
 ) -> None:
@@ -84,7 +87,7 @@ def take_part(
         reflex.drive(out.drive)
         if out.sound is not None:
             sound.play(out.sound)
-        log.write(wall - epoch, [*records, *out.records])
+        folder.write(wall - epoch, [*records, *out.records])
         memory.keep(mind)
         link.send(wall, out.mail)
         if wall > started + STARTING_S:

@@ -9,6 +9,7 @@ import numpy as np
 
 from lingodroids.core import Envelope, Lane, Message, Output
 from lingodroids.games import messages as games
+from lingodroids.games.catch_up import Recall, Recalled
 from lingodroids.games.lexicon import LanguageSettings
 from lingodroids.games.messages import Request, Response
 from lingodroids.games.player import Player
@@ -19,6 +20,7 @@ from lingodroids.mapping.senses.contrast import Image
 from lingodroids.messages import (
     HOST,
     ORDERS,
+    SEARCHING,
     Done,
     Heartbeat,
     Mark,
@@ -34,10 +36,12 @@ from lingodroids.messages import (
 from lingodroids.onboard import hearing
 from lingodroids.onboard.arcos_driver import BaseState
 from lingodroids.onboard.conduct import Conduct
+from lingodroids.onboard.finder import HOME_M, ROLLED_M, Finder, Spot
 from lingodroids.onboard.hearing import Audio, Hearing, HearingSettings
 from lingodroids.onboard.marks import Marks
 from lingodroids.onboard.navigator import Navigator, Script
 from lingodroids.onboard.partnership import Cue, Mailbox
+from lingodroids.onboard.past import Diary, Past
 from lingodroids.onboard.reflex import PERIOD_S, Senses
 from lingodroids.onboard.safety import Drive, SafetySettings
 from lingodroids.onboard.scanner import Scan
@@ -53,13 +57,12 @@ VOCABULARY: tuple[type[Message], ...] = (
     Heartbeat,
     Status,
     Mark,
+    Recall,
 )
 DRIVE_LIFE_S = 0.25
 SCAN_LIFE_S = 0.25
 DEVICE_SILENCE_S = 1.0
 STALL_S = 1.0  # between two steps
-HOME_M = 1.0
-STEADY, STEADY_S = 0.08, 3.0  # metres or radians
 
 
 class RobotSettings(Settings, frozen=True):
@@ -90,20 +93,22 @@ class Mind:
         language: LanguageSettings,
         seed: int,
         run: str,
-        marked: tuple[RatSlam, Marks] | None = None,
+        past: Past | None = None,
     ) -> None:
-        """Given a `marked` map, it moves only once it has seen that it stands at its home there."""
-        self.slam, self.marks = marked or (RatSlam(settings.mapping), Marks())
+        """Given a past with a map, it plays only once it has found where it stands on it."""
+        past = past or Past(RatSlam(settings.mapping))
+        life = [f"life {past.lives}"] if past.lives else []
+
+        def rng(purpose: str) -> np.random.Generator:
+            return stream(seed, name, purpose, *life)
+
+        self.slam, self.marks = past.slam, past.marks
         self.tether = Tether(name, roster, run)
         self.order: Order | None = None
-        self.player = Player(self.slam.map, language, stream(seed, name, "words"))
-        self._navigator = Navigator(
-            self.slam,
-            self.marks,
-            settings.safety.max_speed,
-            settings.laser,
-            stream(seed, name, "escapes"),
-        )
+        self.player = Player(self.slam.map, language, rng("words"), [e for _, e in past.entries])
+        self.player.attention |= past.attention
+        self.diary = Diary(past, self.player)
+        self._navigator = _navigator(self.slam, self.marks, settings, rng("escapes"))
         self._hearing = Hearing(name, roster, settings.hearing)
         self._mailbox = Mailbox()
         self._conduct = Conduct(
@@ -113,14 +118,12 @@ class Mind:
             settings.hearing.range_m,
             self.player,
             self._mailbox,
-            stream(seed, name, "wandering"),
+            rng("wandering"),
         )
         self._recording = settings.record
         self._scan: Scan | None = None
         self._name = name
-        self._is_lost = marked is not None
-        self._home = self.slam.map.locate(self.marks.home or self.slam.here)
-        self._steady: tuple[float, Pose] | None = None  # since when, and where
+        self._finder = _finder(past, settings, rng("searching")) if past.experiences else None
         self._saw_at = self._heard_at = -math.inf
         self._stepped_at: float | None = None
         self._held_s = 0.0  # scripts and their time limits run on a clock that leaves this out
@@ -144,10 +147,14 @@ class Mind:
                 self.tether.receive(now, sender, message)
         fault = senses.fault or self._fault(now)
         hold = self.tether.hold(now) or fault
+        searches = fault == SEARCHING and self.tether.lets_it_search(now)
+        hold = "" if searches else hold
         elapsed, self._stepped_at = now - (self._stepped_at or now), now
         self._held_s += elapsed if hold or elapsed > STALL_S else 0
 
         self._navigator.sense(now - self._held_s, senses)
+        if self._finder:
+            self._finder.scout.sense(now - self._held_s, senses)
         self._scan = senses.scans[-1] if senses.scans else self._scan
         if base := self._navigator.base:
             self._map(base, frame, out)
@@ -158,8 +165,11 @@ class Mind:
             self._mailbox.verdicts[verdict.exchange] = verdict
         for sender, message, _ in inbox:
             self._receive(sender, message, out)
-        if not hold:
+        if searches:
+            self._navigator.velocity = self._finder.steer() if self._finder else (0.0, 0.0)
+        elif not hold:
             self._act(now, out)
+        self.diary.step(now, out)
         expires = min(now + DRIVE_LIFE_S, self.tether.lease)
         out.drive = Drive(*self._navigator.velocity, expires, hold)
         self.tether.report(now, self._number, fault, base.volts if base else None, out)
@@ -176,8 +186,8 @@ class Mind:
             return "camera silent"
         if isinstance(self.order, Teleoperate):
             return ""
-        if self._is_lost:
-            return "not at home"
+        if self._finder:  # where keep-out lines lie is unknown to a lost robot
+            return SEARCHING if self.marks == Marks() else "not at home"
         if now - self._heard_at > DEVICE_SILENCE_S:
             return "microphone silent"
         partners = cast(self.order, ()) if self.order and self._script else ()
@@ -186,26 +196,16 @@ class Mind:
 
     def _map(self, base: BaseState, frame: Frame | None, out: Output) -> None:
         """The frame, the scan and the odometry were captured at different times."""
-        if self._is_lost:
-            if frame:
-                self._look_for_home(frame)
-            return
         time = frame.time if frame else base.time
         pose, scan = _pose_at(base, time), None
         if frame and self._scan and abs(time - self._scan.time) <= SCAN_LIFE_S:
             scan = self._scan.points(pose.to(_pose_at(base, self._scan.time)))
+        if self._finder and not (frame and self._finder.look(time, pose, frame.image, scan)):
+            return
+        self._finder = None
         self.slam.update(time, pose, frame.image if frame else None, scan)
         if frame and self._recording:
             out.log(RecordedFrame.of(time, pose, frame.image, scan))
-
-    def _look_for_home(self, frame: Frame) -> None:
-        """It must see the same pose for a while, or else someone is still carrying it."""
-        seen = self.slam.wake_near(frame.image, self._home, HOME_M)
-        since, pose = self._steady = self._steady or (frame.time, self.slam.pose)
-        moved = pose.to(self.slam.pose)
-        if not seen or max(moved.length, abs(moved.heading)) > STEADY:
-            self._steady = since, pose = frame.time, self.slam.pose
-        self._is_lost = frame.time - since < STEADY_S
 
     def _receive(self, sender: str, message: Message, out: Output) -> None:
         match message:
@@ -216,7 +216,7 @@ class Mind:
                 self._script = self._conduct.carry_out(message)
                 if isinstance(message, Survey):
                     out.send(HOST, self._snapshot(), Lane.TELEMETRY)
-            case Mark() if sender == HOST and self._is_lost:
+            case Mark() if sender == HOST and self._finder:
                 out.send(
                     HOST, Marked("Not marked: the robot has not found its home. Drive it there.")
                 )
@@ -224,6 +224,9 @@ class Mind:
                 out.log(message)
                 self.marks.add(message, self.slam.here)
                 out.send(HOST, Marked(self.marks.describe()))
+            case Recall() if sender == HOST:
+                self._script = None
+                out.send(HOST, Recalled(message.time, self.diary.games(self._mailbox.now)))
             case Cue():
                 self._mailbox.cues[message.order, message.turn] = message.yes
             case Request():
@@ -260,6 +263,20 @@ class Mind:
             uses={kind: self.player.uses(kind) for kind in WordKind},
             meetings=self.player.meetings(),
         )
+
+
+def _navigator(
+    slam: RatSlam, marks: Marks, settings: RobotSettings, rng: np.random.Generator
+) -> Navigator:
+    return Navigator(slam, marks, settings.safety.max_speed, settings.laser, rng)
+
+
+def _finder(past: Past, settings: RobotSettings, rng: np.random.Generator) -> Finder:
+    slam, marks, last = past.slam, past.marks, past.last_seen_at
+    spots = [Spot(last, ROLLED_M)] if last else []
+    if marks.home or not last:
+        spots.append(Spot(slam.map.locate(marks.home or slam.here), HOME_M))
+    return Finder(slam, spots, _navigator(RatSlam(slam.settings), Marks(), settings, rng))
 
 
 def _pose_at(base: BaseState, time: float) -> Pose:

@@ -47,6 +47,9 @@ class Tether:
             return "host silent"
         return "waiting for a robot" if self._heartbeat.waiting else ""
 
+    def lets_it_search(self, now: float) -> bool:
+        return self._heartbeat.may_search and not self.is_halted and now < self.lease
+
     def steer(self, now: float) -> tuple[float, float]:
         return self._heartbeat.steer if now - self._heard[HOST] < STEER_LIFE_S else (0.0, 0.0)
 

@@ -34,6 +34,10 @@ class Body:
         self.turn_scale = 1 + turn_scale * settings.max_scale_error
         self._touching = False
 
+    def place(self, pose: Pose) -> None:
+        """Carry it there."""
+        self.pose, self.centre, self.speed = pose, _centre(pose), 0.0
+
     def roll(
         self, distance: float, turn: float, dt: float, faces: Floats, others: Sequence[Point]
     ) -> bool:

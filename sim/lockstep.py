@@ -13,6 +13,7 @@ from lingodroids.messages import HOST
 from lingodroids.onboard import mind
 from lingodroids.onboard.hearing import Audio
 from lingodroids.onboard.mind import Mind
+from lingodroids.onboard.past import Past
 from lingodroids.onboard.reflex import Reflex
 from lingodroids.onboard.safety import Drive
 from lingodroids.seeds import stream
@@ -29,31 +30,43 @@ Store = Callable[[str, float, Sequence[Message]], None]  # whose records, when, 
 
 class Lockstep:
     def __init__(self, settings: RunSettings, office: Office, store: Store) -> None:
-        seed, robot = settings.seed, settings.robot
         self.office = office
-        self.host = Host(settings.experiment, ROBOTS, RUN)
-        self.faults = Faults(settings.simulation.faults, ROBOTS, stream(seed, "faults"))
-        self.minds = {
-            name: Mind(name, ROBOTS, robot, settings.language, seed, RUN) for name in ROBOTS
-        }
+        self.faults = Faults(settings.simulation.faults, ROBOTS, stream(settings.seed, "faults"))
         self.ticks = 0
-        self._reflexes = {
-            name: Reflex(robot.safety, "lms200" if robot.laser else "none") for name in ROBOTS
-        }
-        self._drives = dict.fromkeys(ROBOTS, Drive())
-        self._store = store
-        vocabularies = {HOST: host.VOCABULARY} | dict.fromkeys(ROBOTS, mind.VOCABULARY)
-        key = stream(seed, "key").bytes(32)
-        self._links = {
-            name: Link(
-                name,
-                [peer for peer in vocabularies if peer != name],
-                key,
-                vocabulary,
-                stream(seed, name, "nonces").bytes,
-            )
-            for name, vocabulary in vocabularies.items()
-        }
+        self.host: Host
+        self.minds: dict[str, Mind] = {}
+        self._settings, self._store = settings, store
+        self._reflexes: dict[str, Reflex] = {}
+        self._drives: dict[str, Drive] = {}
+        self._links: dict[str, Link] = {}  # of the programs that are running
+        self.start_host()
+        for name in ROBOTS:
+            self.start_robot(name)
+
+    def start_host(self, journal: Sequence[Message] = ()) -> None:
+        self.host = Host(self._settings.experiment, ROBOTS, RUN, journal)
+        self._connect(HOST, host.VOCABULARY)
+
+    def start_robot(self, name: str, past: Past | None = None) -> None:
+        seed, robot, language = self._settings.seed, self._settings.robot, self._settings.language
+        self.minds[name] = Mind(name, ROBOTS, robot, language, seed, RUN, past)
+        self._reflexes[name] = Reflex(robot.safety, "lms200" if robot.laser else "none")
+        self._drives[name] = Drive()
+        self._connect(name, mind.VOCABULARY)
+
+    def kill(self, name: str) -> None:
+        """Even between a step's records and its mail. A robot's reflex lives on, and brakes."""
+        del self._links[name]
+
+    def is_running(self, name: str) -> bool:
+        return name in self._links
+
+    def _connect(self, name: str, vocabulary: Sequence[type[Message]]) -> None:
+        seed, life = self._settings.seed, [str(self.ticks)] if self.ticks else []
+        peers = [peer for peer in (HOST, *ROBOTS) if peer != name]
+        key, nonces = stream(seed, "key").bytes(32), stream(seed, name, "nonces", *life)
+        self._links[name] = Link(name, peers, key, vocabulary, nonces.bytes)
+        self.office.radio.arrivals(self.now, name)  # nothing was listening for these
 
     @property
     def now(self) -> float:
@@ -65,6 +78,8 @@ class Lockstep:
         self.faults.advance(now)
         for name, audio in self.office.advance(now, 1 / TICKS_PER_SECOND).items():
             self._step_robot(now, name, audio)
+        if HOST not in self._links:
+            return
         if self.host.needs_doors_opened:
             self.office.world.open_doors()
             self.host.open_doors()
@@ -78,11 +93,12 @@ class Lockstep:
             faults.cable("laser", name, from_laser),
         )
         reflexed = self._reflexes[name].step(now, from_base, from_laser, self._drives[name])
-        self._store(name, now, reflexed.records)
         pioneer.base.receive(now, faults.cable("base", name, reflexed.to_base))
         pioneer.laser.receive(now, faults.cable("laser", name, reflexed.to_laser))
 
-        if faults.strikes("mind-frozen", name):
+        if name in self._links:
+            self._store(name, now, reflexed.records)
+        if name not in self._links or faults.strikes("mind-frozen", name):
             return
         deaf, blind = faults.strikes("sound-unplugged", name), faults.strikes("camera-frozen", name)
         seen, heard = None if blind else frame, None if deaf else audio
@@ -98,7 +114,8 @@ class Lockstep:
 
     def _dispatch(self, now: float, name: str, output: Output) -> None:
         self._store(name, now, output.records)
-        link = self._links[name]
+        if not (link := self._links.get(name)):
+            return
         for envelope in output.mail:
             link.send(envelope)
         for addressee, datagram in link.transmit(now):

@@ -19,7 +19,7 @@ class Office:
     def __init__(
         self, world: World, names: Sequence[str], settings: SimulationSettings, seed: int
     ) -> None:
-        self.world = world
+        self.world, self.seed = world, seed
         light = Light(settings.camera.light_swing, stream(seed, "light"))
         starts = zip(names, world.start_poses(len(names), stream(seed, "start")), strict=True)
         self.pioneers = {name: Pioneer(name, pose, settings, light, seed) for name, pose in starts}

@@ -34,7 +34,7 @@ RECIPES: dict[Recipe, dict[str, Any]] = {
 
 
 def compose(file: Path | None, flags: dict[str, Any]) -> RunSettings:
-    table = _read(file) if file else {}
+    table = read_changes(file) if file else {}
     if len({layer["recipe"] for layer in (table, flags) if "recipe" in layer}) > 1:
         raise UserError(f"{file} is for the {table['recipe']} recipe. Leave out --recipe.")
     table = overlay(table, flags) | {"lingodroids_version": __version__}
@@ -49,7 +49,7 @@ def quick(settings: RunSettings) -> RunSettings:
     return msgspec.convert(overlay(table, {"experiment": {"games": games}}), RunSettings)
 
 
-def _read(file: Path) -> dict[str, Any]:
+def read_changes(file: Path) -> dict[str, Any]:
     table = read_toml(file)
     world = convert(table, RunSettings, file).world
     return table if world in BUILT_IN else table | {"world": str(file.parent / world)}

@@ -1,59 +1,106 @@
 """One simulated experiment, from its settings to its run folder."""
 
-import shutil
+import math
 import time
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 import msgspec
 
+from lingodroids import disk
 from lingodroids.core import Message
+from lingodroids.games.messages import Entry
 from lingodroids.host.director import Director
-from lingodroids.host.run_folder import RunFolder
+from lingodroids.host.journal import DoorsOpened, GamePlayed, GoToPlayed, Surveyed
+from lingodroids.host.run_folder import JOURNAL, RunFolder
 from lingodroids.host.scene import Backdrop
 from lingodroids.host.summary import Summary, summarise
+from lingodroids.mapping.ratslam import RatSlam
 from lingodroids.messages import HOST
-from lingodroids.onboard.storage import save_mind
-from lingodroids.runlog import RunLog
+from lingodroids.onboard.past import Past
+from lingodroids.onboard.storage import RobotFolder
+from lingodroids.runlog import LOG, end_time, read_log
 from lingodroids.sim.ground import Trajectory
-from lingodroids.sim.lockstep import ROBOTS, Lockstep
+from lingodroids.sim.lockstep import ROBOTS, RUN, TICKS_PER_SECOND, Lockstep
 from lingodroids.sim.office import Office
 from lingodroids.sim.settings import RunSettings
 from lingodroids.sim.truth import Truth
+from lingodroids.sim.truth_log import TruthLog
 from lingodroids.sim.world import BUILT_IN, World, read_floor_plan
 
 
 class Simulation:
     """Building one checks the world, so a mistake is found before anything is written."""
 
-    def __init__(self, settings: RunSettings) -> None:
+    def __init__(self, settings: RunSettings, built_with: int | None = None) -> None:
+        """`built_with` is the seed of the bodies, if they are an earlier run's."""
         world = World(read_floor_plan(settings.world))
-        self.office = Office(world, ROBOTS, settings.simulation, settings.seed)
+        seed = settings.seed if built_with is None else built_with
+        self.office = Office(world, ROBOTS, settings.simulation, seed)
         self.lockstep = Lockstep(settings, self.office, self._store)
         self.settings = settings
         self.truth = Truth(self.office)
         self._plan = world.faces[:, :4]
-        self._logs: dict[str, RunLog | RunFolder] = {}
+        self._robots: dict[str, RobotFolder] = {}
 
     def run(self, folder: Path, carry_on: Callable[[Director], bool] = lambda _: True) -> Summary:
-        """Fill an empty folder. A run that is told not to `carry_on` still leaves every file."""
-        started, lockstep = time.monotonic(), self.lockstep
-        self.save_settings(folder)
-        with ExitStack() as files:
-            host = files.enter_context(RunFolder(folder, ROBOTS, self.settings.language))
-            self._logs[HOST] = host
-            for name in ROBOTS:
-                (folder / name).mkdir()
-                self._logs[name] = files.enter_context(RunLog(folder / name / "log.mcap"))
+        """Fill an empty folder, or carry on in one that holds part of this run.
+
+        A run that is told not to `carry_on` still leaves every file.
+        """
+        lockstep = self.lockstep
+        with self.opened(folder) as restart_s, ExitStack() as self._files:
+            lockstep.ticks = round(restart_s * TICKS_PER_SECOND)
+            for name in (HOST, *ROBOTS):
+                self.start(name)
             while carry_on(lockstep.host.director) and lockstep.host.director.task:
                 lockstep.tick()
-                self.truth.watch(lockstep.now)
-
-        for name, mind in lockstep.minds.items():
-            save_mind(mind, folder / name)
+                self.watch(lockstep.now)
+            self.witness(lockstep.now, ())
+            for robot in self._robots.values():
+                robot.finish(lockstep.now)
         believed = {name: mind.slam.trajectory() for name, mind in lockstep.minds.items()}
-        return self.conclude(host, folder, believed, lockstep.now, time.monotonic() - started)
+        return self.conclude(self._host, folder, believed, lockstep.now)
+
+    @contextmanager
+    def opened(self, folder: Path) -> Iterator[float]:
+        """Put the bodies and the doors as the folder has them. Gives the time to start at."""
+        self._folder, self._started = folder, time.monotonic()
+        if not (folder / "settings.toml").exists():
+            self.save_settings(folder)
+        with TruthLog(folder, self.truth, self.office) as self._truth_log:
+            restart_s = math.ceil(max(map(end_time, folder.glob(f"*/{LOG}"))))
+            self.truth.stand_until(restart_s)
+            if (folder / JOURNAL).exists() and any(read_log(folder / JOURNAL, [DoorsOpened])):
+                self.office.world.open_doors()
+            yield restart_s
+
+    def start(self, name: str) -> None:
+        """Start the host's or a robot's program, from what its folder holds."""
+        lockstep, settings = self.lockstep, self.settings
+        if name == HOST:
+            self._host = self._files.enter_context(
+                RunFolder(self._folder, ROBOTS, settings.language)
+            )
+            lockstep.start_host(self._host.earlier)
+            return
+        robot = self._files.enter_context(RobotFolder(self._folder / name, outlasts_power=False))
+        past = robot.recollect(Past(RatSlam(settings.robot.mapping)))
+        lockstep.start_robot(name, past)
+        robot.begin(lockstep.now, RUN, lockstep.minds[name], past)
+        self._robots[name] = robot
+
+    def watch(self, now: float) -> None:
+        self.truth.watch(now)
+        if now >= self._truth_log.due:
+            self.witness(now, ())
+
+    def witness(self, now: float, records: Sequence[Message]) -> None:
+        """Before a game is stored, so that the truth's log never lacks where it was played."""
+        for record in records:
+            self.truth.check(record)
+        self._truth_log.keep(now, time.monotonic() - self._started)
 
     def conclude(
         self,
@@ -61,9 +108,9 @@ class Simulation:
         folder: Path,
         believed: Mapping[str, Trajectory],
         now: float,
-        wall_s: float,
     ) -> Summary:
         """Score the run against the truth, and write the summary and the report."""
+        wall_s = self._truth_log.earlier_wall_s + time.monotonic() - self._started
         self.truth.watch(now, final=True)
         self.truth.save(folder / "truth")
         fits = {name: self.truth.fit(name, trajectory) for name, trajectory in believed.items()}
@@ -74,19 +121,25 @@ class Simulation:
         return summary
 
     def _store(self, name: str, now: float, records: Sequence[Message]) -> None:
-        self._logs[name].write(now, records)
-        for record in records:
-            self.truth.check(record)
+        if not records:
+            return
+        if any(
+            isinstance(record, Entry | GamePlayed | GoToPlayed | Surveyed) for record in records
+        ):
+            self.witness(now, records)
+        (self._host if name == HOST else self._robots[name]).write(now, records)
+        if any(isinstance(record, Surveyed) for record in records):
+            self._truth_log.log.sync()
+            self._host.log.sync()
 
     def save_settings(self, folder: Path) -> None:
         """A world file is copied in, so that the folder alone is enough to run it again."""
         settings = self.settings
         if settings.world not in BUILT_IN:
-            (folder / "world").mkdir()
             copy = f"world/{Path(settings.world).name}"
-            shutil.copyfile(settings.world, folder / copy)
+            disk.copy(Path(settings.world), folder / copy)
             settings = msgspec.structs.replace(settings, world=copy)
-        (folder / "settings.toml").write_bytes(msgspec.toml.encode(settings))
+        disk.save(folder / "settings.toml", msgspec.toml.encode(settings))
 
     def _caption(self) -> str:
         settings = self.settings

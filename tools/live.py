@@ -4,7 +4,6 @@ import socket
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
@@ -34,22 +33,22 @@ def run_live(
     launcher: Callable[[str], Sequence[str]] = lambda robot: (),
 ) -> Summary:
     """This process is the host and the office. `launcher` goes before each robot's command."""
-    settings, office, truth = simulation.settings, simulation.office, simulation.truth
-    simulation.save_settings(folder)
+    settings, office = simulation.settings, simulation.office
     with ExitStack() as stack:
+        stack.enter_context(simulation.opened(folder))
         private = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         live = stack.enter_context(LiveOffice(office, private))
         site = write_site(private, settings, live, addresses or free_addresses(HOST, *ROBOTS))
         files = stack.enter_context(RunFolder(folder, ROBOTS, settings.language))
 
         def store(now: float, records: Sequence[Message]) -> None:
-            files.write(now, records)
-            for record in records:
-                truth.check(record)
+            if records:
+                simulation.witness(now, records)
+                files.write(now, records)
 
         def turn_the_world() -> None:
             live.catch_up(shell.epoch)
-            truth.watch(live.now)
+            simulation.watch(live.now)
             if core.needs_doors_opened:
                 office.world.open_doors()
                 core.open_doors()
@@ -65,7 +64,7 @@ def run_live(
 
     tracks = {name: folder / name / "trajectory.tum" for name in ROBOTS}
     believed = {name: read_tum(path) if path.exists() else [] for name, path in tracks.items()}
-    return simulation.conclude(files, folder, believed, live.now, time.monotonic() - shell.epoch)
+    return simulation.conclude(files, folder, believed, live.now)
 
 
 def free_addresses(*names: str) -> dict[str, str]:

@@ -10,16 +10,17 @@ from msgspec.structs import replace
 
 from lingodroids.host.run_folder import RUNS, create_run_folder
 from lingodroids.link.udp import UdpLink
+from lingodroids.mapping.ratslam import RatSlam
 from lingodroids.onboard import field
 from lingodroids.onboard.calibration import Calibration
 from lingodroids.onboard.camera import Camera
 from lingodroids.onboard.marks import Marks
 from lingodroids.onboard.memory import Memory
 from lingodroids.onboard.mind import VOCABULARY, Mind, RobotSettings
+from lingodroids.onboard.past import Past
 from lingodroids.onboard.reflex_process import ReflexProcess
 from lingodroids.onboard.sound_card import SoundCard
-from lingodroids.onboard.storage import save_mind
-from lingodroids.runlog import RunLog
+from lingodroids.onboard.storage import RobotFolder
 from lingodroids.sim.live import SimulatedDevices
 from lingodroids.tools.calibration_file import load_calibration
 from lingodroids.tools.progress import stop_request
@@ -62,12 +63,14 @@ def robot(
         folder = create_run_folder(out)
         print(f"{name} is writing to {folder}", file=sys.stderr, flush=True)
         roster = sorted(settings.robots)
-        mind = Mind(name, roster, own, settings.language, settings.seed, run.name, marked)
-        mind.tether.is_halted = memory.is_halted
         with ExitStack() as stack:
-            stack.callback(save_mind, mind, folder)  # last, once the motors are off
+            files = stack.enter_context(RobotFolder(folder, outlasts_power=True))
+            past = files.recollect(Past(*marked) if marked else Past(RatSlam(own.mapping)))
+            mind = Mind(name, roster, own, settings.language, settings.seed, run.name, past)
+            mind.tether.is_halted = memory.is_halted
+            files.begin(run.now(), run.name, mind, past)
+            stack.callback(lambda: files.finish(run.now()))  # last, once the motors are off
             stack.callback(memory.keep, mind, is_last=True)
-            log = stack.enter_context(RunLog(folder / "log.mcap"))
             eye: field.Eye
             sound: field.Sound
             if simulator:
@@ -76,7 +79,7 @@ def robot(
                 eye = stack.enter_context(Camera(devices.camera, calibration.mirror))
                 sound = stack.enter_context(SoundCard(calibration.audio, may_be_absent=True))
             reflex = stack.enter_context(ReflexProcess(devices, own.safety, run.epoch))
-            field.take_part(mind, run.epoch, link, reflex, eye, sound, log, memory, stop.is_set)
+            field.take_part(mind, run.epoch, link, reflex, eye, sound, files, memory, stop.is_set)
 
 
 def _own_settings(site: Site, name: str, calibration: Calibration) -> RobotSettings:

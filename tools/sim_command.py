@@ -2,15 +2,21 @@
 
 import sys
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from cyclopts import Parameter
 
 from lingodroids.errors import UserError
+from lingodroids.host.agenda import Stage
 from lingodroids.host.run_folder import create_run_folder
+from lingodroids.settings import overlay
 from lingodroids.sim import recipes
+from lingodroids.sim.resume import Offshoot, reopen
 from lingodroids.sim.settings import Recipe
 from lingodroids.sim.simulation import Simulation
 from lingodroids.tools.live import run_live
 from lingodroids.tools.progress import show_summary, watching
+from lingodroids.tools.starting import check_start, check_unfinished
 
 
 def sim(
@@ -24,6 +30,9 @@ def sim(
     record: bool = False,
     settings: Path | None = None,
     out: Path | None = None,
+    resume: Path | None = None,
+    earlier: Annotated[Path | None, Parameter(name="--from")] = None,
+    stage: Stage | None = None,
 ) -> None:
     """Run the five-stage experiment in the simulator, and write its run folder.
 
@@ -47,15 +56,37 @@ def sim(
         A TOML file, such as an earlier run's settings.toml. Other options override it.
     out
         A new or empty folder. The default is a dated one under runs/.
+    resume
+        Carry on with a run that was stopped or killed, in its own folder.
+    earlier
+        Start a new run with this one's maps, words and results, as they were before --stage.
+    stage
+        The first stage that the new run plays.
     """
+    check_start(resume, earlier, stage)
     given = {"world": world, "recipe": recipe, "seed": seed}
     flags: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     flags["robot"] = ({"laser": False} if no_laser else {}) | ({"record": True} if record else {})
-    chosen = recipes.compose(settings, flags)
-    if live and chosen.simulation.faults:
+    if resume:
+        if given != dict.fromkeys(given) or flags["robot"] or quick or settings or out:
+            raise UserError(
+                "A resumed run keeps its settings and its folder. "
+                "Leave out the other options, or start a new run with --from."
+            )
+        check_unfinished(resume)
+        simulation, offshoot = reopen(resume), None
+    elif earlier and stage:
+        changes = overlay(recipes.read_changes(settings) if settings else {}, flags)
+        offshoot = Offshoot.plan(earlier, stage, changes, quick)
+        simulation = offshoot.simulation
+    else:
+        chosen = recipes.compose(settings, flags)
+        simulation, offshoot = Simulation(recipes.quick(chosen) if quick else chosen), None
+    if live and simulation.settings.simulation.faults:
         raise UserError("Faults strike only in lockstep. Leave out --live, or simulation.faults.")
-    simulation = Simulation(recipes.quick(chosen) if quick else chosen)
-    folder = create_run_folder(out)
+    folder = resume or create_run_folder(out)
+    if offshoot:
+        offshoot.plant(folder)
     print(f"Writing to {folder}", file=sys.stderr)
     if live:
         summary = run_live(simulation, folder)

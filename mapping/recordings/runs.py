@@ -15,9 +15,8 @@ from lingodroids.geometry import Floats, Pose
 from lingodroids.mapping.recordings.observation import Grey, Observation, Reporter
 from lingodroids.mapping.recordings.pictures import decode
 from lingodroids.messages import HOST
-from lingodroids.runlog import NANOSECONDS, read_log
+from lingodroids.runlog import LOG, NANOSECONDS, read_log
 
-LOG = "log.mcap"
 COORDINATE = np.dtype("<f8")
 
 

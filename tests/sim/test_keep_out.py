@@ -10,8 +10,7 @@ from lingodroids.host.journal import OrderFinished, Trouble
 from lingodroids.mapping.settings import WheelSettings
 from lingodroids.messages import Teleoperate
 from lingodroids.onboard.memory import Memory
-from lingodroids.onboard.mind import Mind
-from lingodroids.sim.lockstep import ROBOTS, RUN
+from lingodroids.onboard.past import Past
 
 START, PARTNER = Pose(1.2, 1.8, 0.0), Pose(4.6, 1.8, 1.0)
 NO_GAMES = dict.fromkeys(
@@ -43,12 +42,8 @@ def test_with_a_marked_map_it_moves_only_if_it_is_at_home(scenario, den, tmp_pat
     Memory(tmp_path, "alpha").keep(first.minds[0])
 
     day = scenario([stood_at, Pose(3.0, 2.8)], world=den)
-    robot, language, marked = (
-        day.settings.robot,
-        day.settings.language,
-        Memory(tmp_path, "alpha").load_marked(WheelSettings()),
-    )
-    mind = day.lockstep.minds["alpha"] = Mind("alpha", ROBOTS, robot, language, 1, RUN, marked)
+    day.lockstep.start_robot("alpha", Past(*Memory(tmp_path, "alpha").load_marked(WheelSettings())))
+    mind = day.lockstep.minds["alpha"]
     day.wait(10)
     assert (day.bodies[0].pose != stood_at) == moves
     if moves:

@@ -18,17 +18,20 @@ def office():
     return Office(World(read_floor_plan("office")), ("ann", "bob"), SimulationSettings(), 0)
 
 
-def played(kind):
-    order = Play(0, 60.0, 1, kind, "ann", "bob", 0.0)
-    return GamePlayed(Stage.EXPLORATION, 0.0, order, Response(Request(1, kind, ()), "kuzo"))
+def played(game, kind):
+    """At as many seconds as its number."""
+    order = Play(0, 60.0, game, kind, "ann", "bob", 0.0)
+    return GamePlayed(Stage.EXPLORATION, game, order, Response(Request(game, kind, ()), "kuzo"))
 
 
 def test_a_meeting_claimed_through_a_wall_is_caught(office):
     truth = Truth(office)
     office.pioneers["ann"].body.pose = Pose(8.5, 3.5)
-    for x, kind in ((9.7, Game.WHERE_ARE_WE), (7.7, Game.WHERE_ARE_WE), (1, Game.HOW_FAR)):
+    for time, x in enumerate((9.7, 7.7, 1), 1):
         office.pioneers["bob"].body.pose = Pose(x, 3.5)
-        truth.check(played(kind))
+        truth.watch(time)
+    for game, kind in enumerate((Game.WHERE_ARE_WE, Game.WHERE_ARE_WE, Game.HOW_FAR), 1):
+        truth.check(played(game, kind))
     scores = truth.scores({})
     assert (scores["meetings"], scores["meetings_through_walls"]) == (2, 1)
     assert scores["farthest_meeting_m"] == pytest.approx(1.2)

@@ -17,7 +17,7 @@ from lingodroids.sim.world import BUILT_IN, World, read_floor_plan
 
 ROBOTS = ("alpha", "beta")
 FILES = {
-    *("settings.toml", *COLUMNS, "summary.json", "report.html", "host/log.mcap"),
+    *("settings.toml", *COLUMNS, "summary.json", "report.html", "host/log.mcap", "truth/log.mcap"),
     *(f"truth/{robot}.tum" for robot in ROBOTS),
     *(
         f"{robot}/{name}"
@@ -32,7 +32,8 @@ def rows(path):
 
 
 def files(folder):
-    return {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+    found = {str(path.relative_to(folder)) for path in folder.rglob("*") if path.is_file()}
+    return {name for name in found if "/maps/" not in name}
 
 
 @pytest.fixture(scope="module")
