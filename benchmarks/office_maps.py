@@ -16,7 +16,7 @@ import numpy as np
 from lingodroids.geometry import Pose
 from lingodroids.mapping.storage import load_map, save_map
 from lingodroids.sim import recipes
-from lingodroids.sim.lockstep import ROBOTS, TICKS_PER_SECOND, Lockstep
+from lingodroids.sim.lockstep import TICKS_PER_SECOND, Lockstep
 from lingodroids.sim.office import Office
 from lingodroids.sim.truth import Truth
 from lingodroids.sim.world import World, read_floor_plan
@@ -35,13 +35,13 @@ class Drive:
             flags["simulation"] = {"odometry": {"slip_deg": 3.0, "slip_m": 0.03}}
         settings = recipes.compose(None, flags)
         world = World(read_floor_plan("office"))
-        office = Office(world, ROBOTS, settings.simulation, seed)
+        office = Office(world, settings.names, settings.simulation, seed)
         world.open_doors()
         for body in (each.body for each in office.pioneers.values() if intel_wheels):
             body.drift, body.scale, body.turn_scale = math.radians(3.6), 1 / 1.04, 1 / 1.02
         self.lockstep = Lockstep(settings, office, lambda *records: None)
         self.truth = Truth(office)
-        self.body, self.slam = office.pioneers[ROBOTS[0]].body, self.lockstep.minds[ROBOTS[0]].slam
+        self.body, self.slam = office.pioneers["alpha"].body, self.lockstep.minds["alpha"].slam
 
     def tick(self):
         self.lockstep.tick()
@@ -55,7 +55,7 @@ class Drive:
                 self.tick()
 
     def fit(self):
-        return self.truth.fit(ROBOTS[0], self.slam.trajectory())
+        return self.truth.fit("alpha", self.slam.trajectory())
 
     def record(self, seconds):
         """What the mapper is given from now on, each with the true pose."""

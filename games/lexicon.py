@@ -22,6 +22,10 @@ class LanguageSettings(Settings, frozen=True):
     imagined_radius_m: NonNegative = 2.5  # a place farther from its word's meaning gets a new one
     reach_m: Positive = 3.0  # the farthest that a speaker's target may be from its map
     goodwill_m: NonNegative = 1.5  # how much farther it may be from the hearer's
+    come_closer: bool = True  # in where-are-we, the hearer comes to the speaker and names its spot
+    give_way: bool = True
+    overhear: bool = True  # every robot learns from the games that are played by radio alone
+    plugins: tuple[str, ...] = ()  # modules that add games or change rules
 
     def neighbourhood(self, kind: WordKind) -> float:
         return {

@@ -1,26 +1,14 @@
-"""The utterances of the five games, and the records that they leave."""
+"""The utterances of the games, and the records that they leave."""
 
 from lingodroids.core import Message
 from lingodroids.geometry import Place
-from lingodroids.messages import Game, WordKind
-
-TOPONYM, DISTANCE, DIRECTION = WordKind
-
-# The paper's Table I: the words of each game's request, and the word of its response.
-GRAMMAR: dict[Game, tuple[tuple[WordKind, ...], WordKind]] = {
-    Game.WHERE_ARE_WE: ((), TOPONYM),
-    Game.GO_TO: ((), TOPONYM),
-    Game.HOW_FAR: ((TOPONYM, TOPONYM), DISTANCE),
-    Game.WHAT_DIRECTION: ((TOPONYM, TOPONYM, TOPONYM), DIRECTION),
-    Game.WHERE_IS_THERE: ((TOPONYM, TOPONYM, DISTANCE, DIRECTION), TOPONYM),
-}
 
 
 class Request(Message, frozen=True):
     """From the hearer to the speaker."""
 
     game: int
-    kind: Game
+    kind: str
     words: tuple[str, ...]
 
 
@@ -50,6 +38,7 @@ class Trip(Message, frozen=True):
     heard: bool = False
     range_m: float | None = None
     reason: str = ""
+    talk: tuple[str, ...] = ()  # what both said before they set off, turn by turn
 
 
 MESSAGES = (Request, Response, Trip)

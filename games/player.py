@@ -1,4 +1,4 @@
-"""One robot's side of the five games. Its whole state is its journal."""
+"""One robot's side of the games. Its whole state is its journal."""
 
 import math
 from collections import Counter
@@ -9,9 +9,10 @@ from typing import Protocol
 import numpy as np
 
 from lingodroids.games.lexicon import LanguageSettings, Lexicon, invention_probability
-from lingodroids.games.messages import GRAMMAR, TOPONYM, Entry, Request, Response
+from lingodroids.games.messages import Entry, Request, Response
+from lingodroids.games.rules import TOPONYM, load_rules
 from lingodroids.games.words import invent
-from lingodroids.geometry import Place, Point, Pose, wrap
+from lingodroids.geometry import Place, Point
 from lingodroids.messages import Game, WordKind, WordUse
 
 
@@ -35,18 +36,16 @@ class Player:
     ) -> None:
         self.journal = {entry.response.request.game: entry for entry in journal}
         self.attention: dict[int, Place] = {}  # where it stood when it heard its partner, by game
+        self.rules = load_rules(settings)
         self._places = places
         self._settings = settings
         self._rng = rng
 
-    def ask(self, game: int, kind: Game) -> Request | None:
+    def ask(self, game: int, kind: str) -> Request | None:
         """As the hearer, choose a topic at random. None if it has too few words for one."""
         words: list[str] = []
-        for word_kind in GRAMMAR[kind][0]:
-            known = self.lexicon(word_kind).words
-            if word_kind is TOPONYM and self._settings.visited_frames_only:
-                known = self._words_of(Game.WHERE_ARE_WE)
-            unused = [word for word in known if word not in words]
+        for word_kind in () if kind == Game.GO_TO else self.rules.games[kind].asks:
+            unused = [word for word in self.terms(word_kind) if word not in words]
             if not unused:
                 return None
             words.append(unused[self._rng.integers(len(unused))])
@@ -56,16 +55,16 @@ class Player:
         """As the speaker, respond, which commits the game. Asked again, it says the same."""
         if request.game in self.journal:
             return self.journal[request.game]
-        if request.kind is Game.GO_TO:
+        if request.kind == Game.GO_TO:
             return self.learn(Response(request, self._destination()))
         topic = self._topic(request)
         if topic is None:
             return self.learn(Response(request, ""))
-        lexicon = self.lexicon(GRAMMAR[request.kind][1])
+        lexicon = self.lexicon(self.rules.games[request.kind].answers)
         element = self._element(topic)
         [(word, confidence)] = lexicon.produce(np.array([element]))
         radius = self._settings.imagined_radius_m
-        if request.kind is Game.WHERE_IS_THERE and word and radius:
+        if self._imagines(request.kind) and word and radius:
             confidence *= math.dist(element, lexicon.prototype(word).tolist()) <= radius
         invented = self._rng.random() < invention_probability(confidence, temperature)
         if invented:
@@ -82,23 +81,52 @@ class Player:
 
     def reading(self, word: str, slack: float = 0.0) -> Place | None:
         """Where it would drive to meet at a toponym. None if it can plan no route there."""
-        toponyms = self.lexicon(TOPONYM)
-        if word not in toponyms.words:
-            return None
-        x, y = toponyms.prototype(word).tolist()
-        return self._places.reachable((x, y), self._settings.reach_m + slack)
+        point = self.places().get(word)
+        return point and self.reachable(point, slack)
+
+    def readings(self) -> dict[str, Point]:
+        """Where it would drive for each toponym that it can plan a route to."""
+        places = {word: self.reachable(point) for word, point in self.places().items()}
+        return {word: self.locate(place) for word, place in places.items() if place}
+
+    def reachable(self, point: Point, slack: float = 0.0) -> Place | None:
+        return self._places.reachable(point, self._settings.reach_m + slack)
+
+    def locate(self, place: Place) -> Point:
+        return self._places.locate(place)
+
+    def places(self) -> dict[str, Point]:
+        """What each toponym means."""
+        lexicon = self.lexicon(TOPONYM)
+        return {word: tuple(lexicon.prototype(word).tolist()) for word in lexicon.words}
+
+    def measures(self, kind: WordKind) -> dict[str, float]:
+        """What each distance word, or each direction word, means."""
+        lexicon = self.lexicon(kind)
+        return {word: lexicon.prototype(word).item() for word in lexicon.words}
+
+    def terms(self, kind: WordKind) -> list[str]:
+        """The words that it may build a request from."""
+        words = self.lexicon(kind).words
+        if kind is TOPONYM and self._settings.visited_frames_only:
+            visited = self._visited_words()
+            return [word for word in words if word in visited]
+        return words
 
     def lexicon(self, kind: WordKind) -> Lexicon:
-        return Lexicon(kind, self.uses(kind), self._settings)
+        return self.rules.lexicon(kind, self.uses(kind), self._settings)
 
     def uses(self, kind: WordKind) -> list[WordUse]:
         """Every use of a kind of word, with places where the map has them now."""
-        teaching = [game for game in Game if GRAMMAR[game][1] is kind and game is not Game.GO_TO]
+        teaching = [name for name, game in self.rules.games.items() if game.answers is kind]
         return [
             WordUse(entry.response.word, self._element(entry.meaning))
             for entry in self._entries(*teaching)
             if entry.meaning is not None
         ]
+
+    def is_imagined(self, word: str) -> bool:
+        return word not in self._visited_words()
 
     def meetings(self) -> dict[int, Point]:
         return {
@@ -109,54 +137,47 @@ class Player:
 
     def _meaning(self, response: Response) -> Place | float | None:
         kind = response.request.kind
-        if kind is Game.GO_TO:
+        if kind == Game.GO_TO:
             return self.reading(response.word, self._settings.goodwill_m)
         stays_put = (
-            kind is Game.WHERE_IS_THERE
+            self._imagines(kind)
             and not self._settings.imagination_moves_visited
-            and response.word in self._words_of(Game.WHERE_ARE_WE)
+            and not self.is_imagined(response.word)
         )
         return self._topic(response.request) if response.word and not stays_put else None
 
     def _topic(self, request: Request) -> Place | float | None:
         """What a request refers to, by this robot's own map. None if it does not understand."""
-        kinds = GRAMMAR[request.kind][0]
-        lexicons = {kind: self.lexicon(kind) for kind in kinds}
-        terms = list(zip(kinds, request.words, strict=False))
-        if len(request.words) != len(kinds) or any(w not in lexicons[k].words for k, w in terms):
+        if request.kind == Game.WHERE_ARE_WE:
+            return self.attention.get(request.game)
+        game = self.rules.games.get(request.kind)
+        if not game or len(request.words) != len(game.asks):
             return None
-        match request.kind, [lexicons[kind].prototype(word).tolist() for kind, word in terms]:
-            case Game.WHERE_ARE_WE, []:
-                return self.attention.get(request.game)
-            case Game.HOW_FAR, [here, target]:
-                return math.dist(here, target)
-            case Game.WHAT_DIRECTION, [here, facing, target]:
-                return wrap(_bearing(here, target) - _bearing(here, facing))
-            case Game.WHERE_IS_THERE, [here, facing, [distance], [direction]]:
-                outward = Pose(here[0], here[1], _bearing(here, facing) + direction)
-                return self._places.attach(outward.then(Pose(distance)).point)
-        return None
+        known = {k: self.places() if k is TOPONYM else self.measures(k) for k in set(game.asks)}
+        terms = [known[kind].get(word) for kind, word in zip(game.asks, request.words, strict=True)]
+        topic = None if None in terms else game.topic(*terms)
+        return self._places.attach(topic) if isinstance(topic, tuple) else topic
+
+    def _imagines(self, kind: str) -> bool:
+        game = self.rules.games.get(kind)
+        return game is not None and game.answers is TOPONYM and kind != Game.WHERE_ARE_WE
 
     def _destination(self) -> str:
         """A toponym that it can plan a route to, drawn uniformly as from a shuffled pack."""
         said = (entry.response for entry in reversed(self.journal.values()))
         drawn = Counter(
-            each.word for each in takewhile(lambda r: r.request.kind is Game.GO_TO, said)
+            each.word for each in takewhile(lambda r: r.request.kind == Game.GO_TO, said)
         )
-        pack = [word for word in self.lexicon(TOPONYM).words if self.reading(word) is not None]
+        pack = list(self.readings())
         choices = [word for word in pack if drawn[word] == min(drawn[each] for each in pack)]
         return choices[self._rng.integers(len(choices))] if choices else ""
 
     def _element(self, meaning: Place | float) -> tuple[float, ...]:
         return self._places.locate(meaning) if isinstance(meaning, Place) else (meaning,)
 
-    def _entries(self, *kinds: Game) -> list[Entry]:
+    def _entries(self, *kinds: str) -> list[Entry]:
         return [entry for entry in self.journal.values() if entry.response.request.kind in kinds]
 
-    def _words_of(self, kind: Game) -> list[str]:
-        entries = [entry for entry in self._entries(kind) if entry.meaning is not None]
-        return list(dict.fromkeys(entry.response.word for entry in entries))
-
-
-def _bearing(start: list[float], end: list[float]) -> float:
-    return math.atan2(end[1] - start[1], end[0] - start[0])
+    def _visited_words(self) -> set[str]:
+        meetings = self._entries(Game.WHERE_ARE_WE)
+        return {entry.response.word for entry in meetings if entry.meaning is not None}

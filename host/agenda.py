@@ -1,15 +1,19 @@
-"""The paper's five stages, as a list of orders."""
+"""The paper's five stages, as a list of tasks."""
 
 import enum
-from collections.abc import Sequence
+import itertools
+from collections.abc import Iterator, Sequence
 from typing import Annotated, NamedTuple
 
 import msgspec
 
-from lingodroids.messages import Explore, Game, GoHome, Order, Part, Play, Survey
-from lingodroids.settings import NonNegative, Positive, Settings
+from lingodroids.errors import UserError
+from lingodroids.messages import AnyOrder, Explore, Game, GoHome, Part, Play, Survey
+from lingodroids.settings import Count, NonNegative, Positive, Settings
 
 TALKING_LIMIT_S = 60.0
+GENERATIVE_GAMES = Game.HOW_FAR, Game.WHAT_DIRECTION, Game.WHERE_IS_THERE
+ANYONE = ""  # in a game for whichever robots hear each other next
 
 Games = Annotated[int, msgspec.Meta(ge=0, le=2000)]
 
@@ -23,59 +27,121 @@ class Stage(enum.StrEnum):
 
 
 class GameCounts(Settings, frozen=True):
-    where_are_we: Games = 100
+    where_are_we: Games = 100  # for each two robots
     initial_go_to: Games = 50
     how_far: Games = 100
     what_direction: Games = 100
     where_is_there: Games = 100
     final_go_to: Games = 50
+    lessons: Games = 100  # of each naming game, for each newcomer
 
 
 class ExperimentSettings(Settings, frozen=True):
+    stages: Annotated[tuple[Stage, ...], msgspec.Meta(min_length=1)] = tuple(Stage)
     games: GameCounts = GameCounts()
+    more_games: dict[str, Games] = {}  # noqa: RUF012  # from plugins, after where-is-there
+    newcomers: Count = 0  # the last robots, which join once the others have their words
     temperature: NonNegative = 0.1  # at the first game of each kind; it cools to 0 by the last
     go_to_limit_s: Positive = 240.0
     exploring_limit_s: Positive = 1200.0
     meeting_limit_s: Positive = 1800.0
     parting_limit_s: Positive = 120.0
 
+    def __post_init__(self) -> None:
+        if list(self.stages) != [stage for stage in Stage if stage in self.stages]:
+            raise ValueError(f"Expected `stages` once each, in this order: {', '.join(Stage)}")
+        if own := set(self.more_games) & set(Game):
+            raise ValueError(f"Expected the count of {min(own)} in `games`, not in `more_games`")
+
 
 class Task(NamedTuple):
     stage: Stage
-    order: Order
+    place: int  # within its stage
+    order: AnyOrder  # it gets its number, and a game its id, when it is given
+    robots: tuple[str, ...]  # those that must be free for it
+
+    @property
+    def awaits_encounter(self) -> bool:
+        return isinstance(self.order, Play) and self.order.speaker == ANYONE
+
+
+_Step = tuple[AnyOrder, tuple[str, ...]]
 
 
 def agenda(settings: ExperimentSettings, robots: Sequence[str]) -> list[Task]:
-    """Robots take turns as the speaker. An order's number is its place in the list."""
-    tasks: list[Task] = []
-    counts = settings.games
-    played = 0
+    if len(robots) - settings.newcomers < 2:
+        raise UserError(
+            f"Of {len(robots)} robots, {settings.newcomers} cannot be newcomers: "
+            "it takes two to found a language. Add robots, or lower experiment.newcomers."
+        )
+    planner = _Planner(settings, tuple(robots))
+    return [
+        Task(stage, place, *step)
+        for stage in settings.stages
+        for place, step in enumerate(planner.steps(stage))
+    ]
 
-    def play(stage: Stage, kind: Game, count: int, limit: float) -> None:
-        nonlocal played
-        for index in range(count):
-            pair = robots[played % len(robots)], robots[(played + 1) % len(robots)]
-            played += 1
-            # Parting first spreads the names over the room, and leaves no meeting free.
-            if kind in (Game.WHERE_ARE_WE, Game.GO_TO):
-                tasks.append(Task(stage, Part(len(tasks), settings.parting_limit_s, pair)))
-            temperature = settings.temperature * (1 - index / max(count - 1, 1))
-            tasks.append(Task(stage, Play(len(tasks), limit, played, kind, *pair, temperature)))
 
-    for stage in Stage:
+def turns(robots: Sequence[str]) -> Iterator[tuple[str, str]]:
+    """Speakers and hearers for ever, as in a league: a round's pairs can all play at once."""
+    seats = [*robots, ANYONE][: len(robots) + len(robots) % 2]
+    for way in itertools.cycle((1, -1)):
+        for _ in seats[1:]:
+            for pair in zip(seats[: len(seats) // 2], reversed(seats), strict=False):
+                if ANYONE not in pair:
+                    speaker, hearer = pair[::way]
+                    yield speaker, hearer
+            seats.insert(1, seats.pop())
+
+
+class _Planner:
+    def __init__(self, settings: ExperimentSettings, robots: tuple[str, ...]) -> None:
+        self._settings = settings
+        self._everyone = robots
+        self._founders = robots[: len(robots) - settings.newcomers]
+
+    def steps(self, stage: Stage) -> Iterator[_Step]:
+        settings, counts, founders = self._settings, self._settings.games, self._founders
+        explore = Explore(0, settings.exploring_limit_s)
         match stage:
             case Stage.EXPLORATION:
-                tasks.append(Task(stage, Explore(len(tasks), settings.exploring_limit_s)))
-                play(stage, Game.WHERE_ARE_WE, counts.where_are_we, settings.meeting_limit_s)
+                yield explore, founders
+                count = counts.where_are_we * len(founders) // 2
+                yield from self._naming(Game.WHERE_ARE_WE, count, itertools.repeat((ANYONE,) * 2))
             case Stage.INITIAL:
-                play(stage, Game.GO_TO, counts.initial_go_to, settings.go_to_limit_s)
+                yield from self._go_tos(counts.initial_go_to, founders)
             case Stage.GENERATIVE:
-                play(stage, Game.HOW_FAR, counts.how_far, TALKING_LIMIT_S)
-                play(stage, Game.WHAT_DIRECTION, counts.what_direction, TALKING_LIMIT_S)
-                play(stage, Game.WHERE_IS_THERE, counts.where_is_there, TALKING_LIMIT_S)
+                own = counts.how_far, counts.what_direction, counts.where_is_there
+                for kind, count in (
+                    *zip(GENERATIVE_GAMES, own, strict=True),
+                    *settings.more_games.items(),
+                ):
+                    yield from self._naming(kind, count, turns(founders))
+                for newcomer in self._everyone[len(founders) :]:
+                    yield explore, (newcomer,)
+                    yield from self._lessons(newcomer)
             case Stage.FURTHER_EXPLORATION:
-                tasks.append(Task(stage, Explore(len(tasks), settings.exploring_limit_s)))
+                yield explore, self._everyone
             case Stage.FINAL:
-                play(stage, Game.GO_TO, counts.final_go_to, settings.go_to_limit_s)
-        tasks.append(Task(stage, Survey(len(tasks), TALKING_LIMIT_S)))
-    return [*tasks, Task(Stage.FINAL, GoHome(len(tasks), settings.go_to_limit_s))]
+                yield from self._go_tos(counts.final_go_to, self._everyone)
+        yield Survey(0, TALKING_LIMIT_S), self._everyone
+        if stage == settings.stages[-1]:
+            yield GoHome(0, settings.go_to_limit_s), self._everyone
+
+    def _naming(self, kind: str, count: int, pairs: Iterator[tuple[str, ...]]) -> Iterator[_Step]:
+        """Games that are overheard are played one at a time, or two would name one thing."""
+        for index, (speaker, hearer) in zip(range(count), pairs, strict=False):
+            temperature = self._settings.temperature * (1 - index / max(count - 1, 1))
+            yield Play(0, TALKING_LIMIT_S, 0, kind, speaker, hearer, temperature), self._founders
+
+    def _lessons(self, newcomer: str) -> Iterator[_Step]:
+        for kind in (Game.WHERE_ARE_WE, *GENERATIVE_GAMES):
+            teachers = itertools.cycle([ANYONE] if kind is Game.WHERE_ARE_WE else self._founders)
+            for teacher in itertools.islice(teachers, self._settings.games.lessons):
+                lesson = Play(0, TALKING_LIMIT_S, 0, kind, teacher, newcomer, 0.0)
+                yield lesson, (*self._founders, newcomer)
+
+    def _go_tos(self, count: int, robots: Sequence[str]) -> Iterator[_Step]:
+        for pair in itertools.islice(turns(robots), count):
+            yield Part(0, self._settings.parting_limit_s, pair), pair  # so that no meeting is free
+            yield Play(0, self._settings.go_to_limit_s, 0, Game.GO_TO, *pair, 0.0), pair

@@ -5,7 +5,7 @@ import enum
 from lingodroids.core import Message
 from lingodroids.games.messages import Response, Trip
 from lingodroids.host.agenda import Stage
-from lingodroids.messages import Play, Snapshot
+from lingodroids.messages import AnyOrder, Play, Snapshot
 
 
 class Outcome(enum.StrEnum):
@@ -72,9 +72,47 @@ class Note(Message, frozen=True):
     text: str
 
 
+class OrderGiven(Message, frozen=True):
+    stage: Stage
+    place: int  # of its task within the stage, or -1 if it is not on the agenda
+    order: AnyOrder
+
+
+class Interrupted(Message, frozen=True):
+    """An order cut short. It has no outcome, and its task is given again."""
+
+    stage: Stage
+    time_s: float
+    order: AnyOrder
+    reason: str
+
+
+class MeetingMissed(Message, frozen=True):
+    """A where-are-we game given up, because a robot found nobody to play with in time."""
+
+    stage: Stage
+    place: int
+
+
+class StageSkipped(Message, frozen=True):
+    stage: Stage
+
+
 class OrderFinished(Message, frozen=True):
     order: int
     problems: dict[str, str]  # by robot
 
 
-RECORDS = (GamePlayed, GoToPlayed, Surveyed, DoorsOpened, Trouble, Note, OrderFinished)
+RECORDS = (
+    GamePlayed,
+    GoToPlayed,
+    Surveyed,
+    DoorsOpened,
+    Trouble,
+    Note,
+    OrderGiven,
+    Interrupted,
+    MeetingMissed,
+    StageSkipped,
+    OrderFinished,
+)

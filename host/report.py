@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from lingodroids.games.messages import GRAMMAR
 from lingodroids.host import paper
 from lingodroids.host.agenda import Stage
 from lingodroids.host.journal import GamePlayed, GoToPlayed
@@ -52,7 +51,7 @@ def write_report(
         summary=summary,
         paper=paper,
         assessments=ASSESSMENTS,
-        grammar=GRAMMAR,
+        grammar=results.rules.games,
         comparison=comparison(summary),
         share=SHARE,
         count=COUNT,

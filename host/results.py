@@ -7,6 +7,7 @@ import numpy as np
 from lingodroids.core import Message
 from lingodroids.games.coherence import align_maps
 from lingodroids.games.lexicon import LanguageSettings, Lexicon
+from lingodroids.games.rules import load_rules
 from lingodroids.geometry import Pose
 from lingodroids.host.agenda import Stage
 from lingodroids.host.journal import GamePlayed, GoToPlayed, Note, OrderFinished, Surveyed
@@ -22,6 +23,7 @@ class Results:
         self.go_tos: list[GoToPlayed] = []
         self.notes: list[Note] = []
         self.troubled_orders: list[OrderFinished] = []
+        self.rules = load_rules(language)
         self._language = language
         self._visited_words: set[str] = set()
         self._snapshots: dict[tuple[str, Stage], Snapshot] = {}
@@ -76,4 +78,4 @@ class Results:
         if kind is WordKind.TOPONYM:
             carry = (frame or self.frame(robot, stage)).carry
             uses = [WordUse(word, tuple(carry(np.array(point)))) for word, point in uses]
-        return Lexicon(kind, uses, self._language)
+        return self.rules.lexicon(kind, uses, self._language)

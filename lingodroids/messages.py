@@ -2,7 +2,7 @@
 
 import enum
 from collections.abc import Sequence
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from lingodroids.core import Message
 from lingodroids.geometry import Point
@@ -12,6 +12,8 @@ SEARCHING = "finding itself on its map"  # the one fault that a robot cures by d
 
 
 class Game(enum.StrEnum):
+    """The paper's five. Plugins add others, so a game's kind is any string."""
+
     WHERE_ARE_WE = "where-are-we"
     GO_TO = "go-to"
     HOW_FAR = "how-far"
@@ -36,6 +38,16 @@ class Explore(Order, frozen=True):
     """Visit everywhere that can be reached."""
 
 
+class Mingle(Order, frozen=True):
+    """Wander and beep, and report each robot that is heard."""
+
+
+class Errand(Order, frozen=True):
+    """Drive to a toponym, for the operator."""
+
+    word: str
+
+
 class Part(Order, frozen=True):
     """Drive apart, until beeps show that the two are out of hearing."""
 
@@ -44,7 +56,7 @@ class Part(Order, frozen=True):
 
 class Play(Order, frozen=True):
     game: int
-    kind: Game
+    kind: str
     speaker: str
     hearer: str
     temperature: float
@@ -100,6 +112,14 @@ class Done(Message, frozen=True):
     problem: str = ""
 
 
+class Encounter(Message, frozen=True):
+    """A mingling robot has heard another."""
+
+    order: int
+    partner: str
+    exchange: int
+
+
 class WordUse(NamedTuple):
     word: str
     element: tuple[float, ...]  # a point on the map, a distance or an angle
@@ -124,4 +144,5 @@ def cast(order: Order, everyone: Sequence[str]) -> Sequence[str]:
     return order.robots if isinstance(order, Part) else everyone
 
 
-ORDERS = (Explore, Part, Play, Survey, GoHome, Teleoperate)
+AnyOrder = Explore | Mingle | Errand | Part | Play | Survey | GoHome | Teleoperate
+ORDERS: tuple[type[Order], ...] = get_args(AnyOrder)

@@ -1,116 +1,96 @@
 """How a robot carries out each order. A script returns its problem, or nothing if all went well."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from lingodroids.games.lexicon import LanguageSettings
 from lingodroids.games.messages import Entry, Trip
 from lingodroids.games.player import Player
+from lingodroids.games.rules import Journey
 from lingodroids.geometry import Place
-from lingodroids.messages import HOST, Explore, Game, GoHome, Order, Part, Play
-from lingodroids.onboard.explorer import Explorer, wander
-from lingodroids.onboard.hearing import Hearing, Verdict
-from lingodroids.onboard.navigator import Navigator, Result, Script
-from lingodroids.onboard.partnership import Mailbox, Partnership, wait_for
+from lingodroids.messages import HOST, Errand, Explore, Game, GoHome, Mingle, Order, Part, Play
+from lingodroids.onboard.company import Company
+from lingodroids.onboard.courtesy import Courtesy
+from lingodroids.onboard.explorer import Explorer
+from lingodroids.onboard.hearing import Hearing
+from lingodroids.onboard.navigator import BESIDE_GOAL, Navigator, Script
+from lingodroids.onboard.partnership import Mailbox, Partnership, Voice, alongside, wait_for
 
-PARTING_M = 2.0  # each robot drives this far from where it was
-APART = 2.0  # times the hearing range
-WORTH_STOPPING = 1.15  # times the hearing range: a range taken on the move is rough
-LISTENING_S = 10.0  # of a go-to game's time, kept for the beeps at its end
-LISTENS = 2
-LINGER_S = 15.0
-CHOOSY_S = 30.0  # of looking for the partner on ground that has no name yet
+LISTENING_S = 20.0  # of a go-to game's time, kept for the beeps at its end
 
 
 class Conduct:
     def __init__(
         self,
         name: str,
+        roster: Sequence[str],
         navigator: Navigator,
         hearing: Hearing,
-        range_m: float,
         player: Player,
+        language: LanguageSettings,
         mailbox: Mailbox,
         rng: np.random.Generator,
     ) -> None:
         self._name = name
+        self._roster = roster
         self._navigator = navigator
         self._hearing = hearing
-        self._range_m = range_m
         self._player = player
+        self._overheard = language.overhear
         self._mailbox = mailbox
-        self._rng = rng
+        self._company = Company(navigator, hearing.range_m, language.come_closer, rng)
+        self._courtesy = Courtesy(navigator, language.give_way, rng)
 
     def carry_out(self, order: Order) -> Script[str]:
+        return self._script(order, self._voice(order.number))
+
+    def stand_by(self, order: int) -> Script[None]:
+        """Between an order's end and the next order."""
+        return self._courtesy.stand_by(self._voice(order))
+
+    def _voice(self, order: int) -> Voice:
+        return Voice(order, self._name, self._roster, self._mailbox, self._hearing)
+
+    def _script(self, order: Order, voice: Voice) -> Script[str]:
+        navigator, player = self._navigator, self._player
+        asking = self._courtesy.ask_for_way(voice)
         match order:
             case Explore():
-                yield from Explorer(self._navigator).sweep()
-            case GoHome() if home := self._navigator.marks.home:
-                yield from self._navigator.travel(home, lambda _: False)
+                yield from alongside(asking, Explorer(navigator).sweep())
+            case Mingle():
+                yield from self._company.mingle(voice, list(player.meetings().values()))
+            case GoHome() if home := navigator.marks.home:
+                yield from alongside(asking, navigator.travel(home, lambda _: False))
+            case Errand():
+                if not (goal := player.reading(order.word)):
+                    return f"no route to {order.word}"
+                yield from alongside(asking, navigator.travel(goal, lambda _: False))
             case Part():
-                yield from self._part(self._partnership(order, order.robots))
+                yield from self._company.part(Partnership(voice, order.robots))
             case Play():
-                pair = self._partnership(order, (order.speaker, order.hearer))
-                deadline = self._navigator.now + order.limit_s - LISTENING_S
-                if order.kind is Game.WHERE_ARE_WE:
-                    self._player.attention[order.game] = yield from self._meet(pair)
-                entry = yield from self._converse(order, pair)
-                if entry is None:
-                    return "too few words to ask with"
-                if order.kind is Game.GO_TO:
-                    trip = yield from self._go_to(entry, pair, deadline)
-                    self._mailbox.out.send(HOST, trip)
+                return (yield from self._play(order, voice))
         return ""
 
-    def _partnership(self, order: Order, robots: tuple[str, str]) -> Partnership:
-        leads = self._name == robots[0]
-        return Partnership(order.number, robots[leads], leads, self._mailbox, self._hearing)
+    def _play(self, order: Play, voice: Voice) -> Script[str]:
+        pair, player = Partnership(voice, (order.speaker, order.hearer)), self._player
+        deadline = self._navigator.now + order.limit_s - LISTENING_S
+        # A game that is given again may have been committed already.
+        if order.kind == Game.WHERE_ARE_WE and (
+            yield from pair.both(order.game not in player.journal)
+        ):
+            if not (place := (yield from self._company.meet(pair))):
+                return ""
+            player.attention[order.game] = place
+        entry = yield from self._converse(order, pair, voice)
+        if entry is None:
+            return "too few words to ask with"
+        if order.kind == Game.GO_TO:
+            trip = yield from self._go_to(entry, pair, voice, deadline)
+            self._mailbox.out.send(HOST, trip)
+        return ""
 
-    def _part(self, pair: Partnership) -> Script[None]:
-        legs = wander(self._navigator, self._rng)
-        yield from _alongside(legs, self._until_apart(pair, self._navigator.slam.here))
-
-    def _until_apart(self, pair: Partnership, start: Place) -> Script[None]:
-        while self._navigator.distance_to(start) < PARTING_M:
-            yield
-        yield from pair.both()
-        silences = 0
-        while silences < 2:  # one could be a missed beep
-            verdict = yield from pair.listen()
-            apart = yield from pair.both(not self._within(verdict, APART))
-            silences = silences + 1 if apart else 0
-
-    def _meet(self, pair: Partnership) -> Script[Place]:
-        """Wander until both robots, standing still, hear each other."""
-        choosy_until = self._navigator.now + CHOOSY_S
-        while True:
-            yield from _alongside(self._seek(choosy_until), self._until_near(pair))
-            verdict = yield from self._listen_standing(pair)
-            if (yield from pair.both(verdict.heard)):
-                return self._navigator.slam.here
-
-    def _seek(self, choosy_until: float) -> Script[None]:
-        """Robots that merely pass each other would meet in the busiest corridor every time."""
-        named = list(self._player.meetings().values())
-        for _ in wander(self._navigator, self._rng, shunned=named, linger_s=LINGER_S):
-            if self._navigator.now >= choosy_until:
-                break
-            yield
-        yield from wander(self._navigator, self._rng)
-
-    def _until_near(self, pair: Partnership) -> Script[None]:
-        yield from pair.both()
-        while not (yield from pair.both(self._within((yield from pair.listen()), WORTH_STOPPING))):
-            pass
-
-    def _listen_standing(self, pair: Partnership) -> Script[Verdict]:
-        while not self._navigator.is_still:
-            yield
-        yield from pair.both()
-        return (yield from pair.listen())
-
-    def _within(self, verdict: Verdict, ranges: float) -> bool:
-        return verdict.distance_m is not None and verdict.distance_m <= ranges * self._range_m
-
-    def _converse(self, order: Play, pair: Partnership) -> Script[Entry | None]:
+    def _converse(self, order: Play, pair: Partnership, voice: Voice) -> Script[Entry | None]:
         """The hearer's request and the speaker's response."""
         mailbox, player = self._mailbox, self._player
         if self._name == order.hearer:
@@ -124,36 +104,59 @@ class Conduct:
         request = yield from wait_for(lambda: mailbox.requests.pop(order.game, None))
         entry = player.answer(request, order.temperature)
         mailbox.out.log(entry)
-        mailbox.out.send(order.hearer, entry.response)
+        by_radio_alone = order.kind not in (Game.WHERE_ARE_WE, Game.GO_TO)
+        for listener in voice.others if self._overheard and by_radio_alone else [order.hearer]:
+            mailbox.out.send(listener, entry.response)
         mailbox.out.send(HOST, entry.response)
         return entry
 
-    def _go_to(self, entry: Entry, pair: Partnership, deadline: float) -> Script[Trip]:
+    def _go_to(
+        self, entry: Entry, pair: Partnership, voice: Voice, deadline: float
+    ) -> Script[Trip]:
         """Drive to the reading of the word that the journal fixed, and listen there."""
         navigator, goal = self._navigator, entry.meaning
         game, word = entry.response.request.game, entry.response.word
         if not (yield from pair.both(goal is not None)) or not isinstance(goal, Place):
             return Trip(game, word, began=False, reason="no route" if goal is None else "")
-        found = yield from navigator.travel(goal, lambda _: navigator.now >= deadline)
+        goal, talk = yield from self._talk(Journey(self._player, word, goal, pair.leads), pair)
+        found = yield from self._arrive(goal, pair, voice, deadline)
         if not (yield from pair.both(found)):
             reason = "" if found else "out of time"
-            return Trip(game, word, True, found, navigator.distance_to(goal), reason=reason)
-        for _ in range(LISTENS):
-            verdict = yield from self._listen_standing(pair)
-            if (yield from pair.both(verdict.distance_m is not None)):
-                break
+            return Trip(
+                game, word, True, found, navigator.distance_to(goal), False, None, reason, talk
+            )
+        verdict = yield from self._company.listen_standing(pair)
         reason = "" if verdict.heard else "no beep" if verdict.distance_m is None else "too far"
         miss = navigator.distance_to(goal)
-        return Trip(game, word, True, True, miss, verdict.heard, verdict.distance_m, reason)
+        return Trip(game, word, True, True, miss, verdict.heard, verdict.distance_m, reason, talk)
 
+    def _talk(self, journey: Journey, pair: Partnership) -> Script[tuple[Place, tuple[str, ...]]]:
+        """The plugins' dialogues: the goal that they settle on, and their turns."""
+        turns: list[str] = []
+        for dialogue in self._player.rules.before_travel:
+            talk = dialogue(journey)
+            try:
+                said = next(talk)
+                while True:
+                    heard = yield from pair.swap(said)
+                    both = (said, heard) if pair.leads else (heard, said)
+                    turns += [" ".join(words) for words in both if words]
+                    said = talk.send(heard)
+            except StopIteration as end:
+                journey = journey._replace(goal=end.value)
+        return journey.goal, tuple(turns)
 
-def _alongside(background: Script[None], script: Script[Result]) -> Script[Result]:
-    """Run a script to its end, stepping another whenever it waits."""
-    while True:
-        try:
-            next(script)
-        except StopIteration as end:
-            result: Result = end.value
-            return result
-        next(background)
-        yield
+    def _arrive(
+        self, goal: Place, pair: Partnership, voice: Voice, deadline: float
+    ) -> Script[bool]:
+        """Reach the goal, and wait for the partner. Having given way meanwhile, come back."""
+        navigator, courtesy = self._navigator, self._courtesy
+
+        def travel() -> Script[bool]:
+            return navigator.travel(goal, lambda _: navigator.now >= deadline)
+
+        voice.hearing.answers = ()
+        found = yield from alongside(courtesy.ask_for_way(voice), travel())
+        yield from alongside(courtesy.stand_by(voice, goal), pair.both())
+        pair.attend()
+        return found and (navigator.distance_to(goal) <= BESIDE_GOAL or (yield from travel()))

@@ -93,18 +93,18 @@ class Explorer:
         return np.column_stack([points.real, points.imag])
 
 
-def wander(
-    navigator: Navigator,
-    rng: np.random.Generator,
-    shunned: Sequence[Point] = (),
-    linger_s: float = 0.0,
+def somewhere(
+    navigator: Navigator, rng: np.random.Generator, shunned: Sequence[Point] = ()
 ) -> Script[None]:
-    """Drive from one known place to another for ever, mostly to those far from shunned points."""
+    """Drive to a known place, most likely one far from here and from the shunned points."""
     chart = navigator.slam.map
+    gaps = KDTree([navigator.slam.pose.point, *shunned]).query(chart.poses[chart.live, :2])[0]
+    appeal = gaps**2 + 1e-6
+    goal = Place(int(rng.choice(chart.live, p=appeal / appeal.sum())))
+    yield from navigator.travel(goal, lambda setbacks: setbacks > PATIENCE)
+
+
+def wander(navigator: Navigator, rng: np.random.Generator) -> Script[None]:
     while True:
-        gaps = KDTree([navigator.slam.pose.point, *shunned]).query(chart.poses[chart.live, :2])[0]
-        appeal = gaps**2 + 1e-6
-        goal = Place(int(rng.choice(chart.live, p=appeal / appeal.sum())))
-        yield from navigator.travel(goal, lambda setbacks: setbacks > PATIENCE)
-        yield from navigator.pause(rng.uniform(0, linger_s))
+        yield from somewhere(navigator, rng)
         yield

@@ -14,7 +14,7 @@ says that other beeps got in the way, the caller waits for a random time and cal
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -92,6 +92,8 @@ class Hearing:
     def __init__(self, name: str, roster: Sequence[str], settings: HearingSettings) -> None:
         if len(roster) > MAX_ROBOTS:
             raise UserError(f"Beeps can name {MAX_ROBOTS} robots, not {len(roster)}. Use fewer.")
+        self.answers: Container[str] = roster  # the callers that it does not refuse
+        self.range_m = settings.range_m
         self._name = name
         self._numbers = {robot: number for number, robot in enumerate(roster)}
         self._settings = settings
@@ -137,7 +139,7 @@ class Hearing:
         outranked = self._numbers[caller] < self._numbers[self._name]
         if current and current.calling and current.partner == caller and outranked:
             self._give_up(current, out)
-        if self.busy:
+        if self.busy or caller not in self.answers:
             self._give_up(asked, out)
         else:
             self._exchange = asked

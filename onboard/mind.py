@@ -40,7 +40,7 @@ from lingodroids.onboard.finder import HOME_M, ROLLED_M, Finder, Spot
 from lingodroids.onboard.hearing import Audio, Hearing, HearingSettings
 from lingodroids.onboard.marks import Marks
 from lingodroids.onboard.navigator import Navigator, Script
-from lingodroids.onboard.partnership import Cue, Mailbox
+from lingodroids.onboard.partnership import Cue, GiveWay, Mailbox
 from lingodroids.onboard.past import Diary, Past
 from lingodroids.onboard.reflex import PERIOD_S, Senses
 from lingodroids.onboard.safety import Drive, SafetySettings
@@ -54,6 +54,7 @@ VOCABULARY: tuple[type[Message], ...] = (
     *games.MESSAGES,
     *hearing.MESSAGES,
     Cue,
+    GiveWay,
     Heartbeat,
     Status,
     Mark,
@@ -113,10 +114,11 @@ class Mind:
         self._mailbox = Mailbox()
         self._conduct = Conduct(
             name,
+            roster,
             self._navigator,
             self._hearing,
-            settings.hearing.range_m,
             self.player,
+            language,
             self._mailbox,
             rng("wandering"),
         )
@@ -128,6 +130,7 @@ class Mind:
         self._stepped_at: float | None = None
         self._held_s = 0.0  # scripts and their time limits run on a clock that leaves this out
         self._script: Script[str] | None = None
+        self._standing_by: Script[None] | None = None
         self._give_up_at = math.inf
 
     def step(
@@ -228,7 +231,9 @@ class Mind:
                 self._script = None
                 out.send(HOST, Recalled(message.time, self.diary.games(self._mailbox.now)))
             case Cue():
-                self._mailbox.cues[message.order, message.turn] = message.yes
+                self._mailbox.cues[message.order, message.turn] = message.words
+            case GiveWay():
+                self._mailbox.is_in_the_way = True
             case Request():
                 self._mailbox.requests[message.game] = message
             case Response() if message.request.game not in self.player.journal:
@@ -240,6 +245,9 @@ class Mind:
             self._navigator.velocity = self.tether.steer(now)
             return
         if self._script is None:
+            if self._standing_by:
+                next(self._standing_by)
+                self._navigator.keep_out()
             return
         problem = "out of time"
         if self._navigator.now < self._give_up_at:
@@ -249,7 +257,7 @@ class Mind:
                 return
             except StopIteration as end:
                 problem = end.value
-        self._script = None
+        self._script, self._standing_by = None, self._conduct.stand_by(self._number)
         out.send(HOST, Done(self._number, problem))
 
     def _snapshot(self) -> Snapshot:
@@ -262,6 +270,7 @@ class Mind:
             links=[(start, end) for start, end in ends.tolist()],
             uses={kind: self.player.uses(kind) for kind in WordKind},
             meetings=self.player.meetings(),
+            readings=self.player.readings(),
         )
 
 

@@ -49,6 +49,7 @@ class Navigator:
         self.base: BaseState | None = None
         self.odometry = Pose()
         self.velocity = (0.0, 0.0)
+        self.setbacks = 0  # times that it has found its way blocked
         self._top_speed = top_speed
         self._has_laser = has_laser
         self._rng = rng
@@ -100,8 +101,8 @@ class Navigator:
     def travel(self, goal: Place, gives_up: Callable[[int], bool]) -> Script[bool]:
         """Drive to a goal. False once it `gives_up`, which is told how many setbacks there were."""
         itinerary = Itinerary(self.slam, goal, self.marks)
-        setbacks, least, least_at = 0, math.inf, self.now
-        while not gives_up(setbacks):
+        earlier, least, least_at = self.setbacks, math.inf, self.now
+        while not gives_up(self.setbacks - earlier):
             if self.distance_to(goal) <= AT_GOAL:
                 return True
             self.look()
@@ -121,7 +122,7 @@ class Navigator:
             tightest = self.surroundings.clearance_at(self.map_to_odometry().carry(way)).argmin()
             itinerary.avoid(tuple(way[tightest].tolist()))
             yield from self._escape() if stuck else self._follow(path)
-            setbacks, least = setbacks + 1, math.inf
+            self.setbacks, least = self.setbacks + 1, math.inf
         return False
 
     @property

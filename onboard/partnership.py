@@ -1,23 +1,30 @@
-"""Two robots carrying out one order, in step: both run the same script."""
+"""Robots in step: what their scripts say to each other, and the beeps that they exchange."""
 
 import itertools
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 
 from lingodroids.core import Message, Output
 from lingodroids.games.messages import Request
+from lingodroids.games.rules import Words
 from lingodroids.onboard.hearing import Hearing, Verdict
 from lingodroids.onboard.navigator import Result, Script
 
 EXCHANGES_PER_ORDER = 1_000_000
+EXCHANGES_PER_ROBOT = 100_000  # of an order's; the first so many are a partnership's
+YES = ("yes",)
 
 
 class Cue(Message, frozen=True):
-    """One robot's yes or no, at a point in an order where both must agree."""
+    """What one robot says at a point in an order where both must speak."""
 
     order: int
     turn: int
-    yes: bool
+    words: Words
+
+
+class GiveWay(Message, frozen=True):
+    """To a standing robot close by, from one that cannot get on."""
 
 
 @dataclass
@@ -26,18 +33,15 @@ class Mailbox:
 
     out: Output = field(default_factory=Output)
     now: float = 0.0
-    cues: dict[tuple[int, int], bool] = field(default_factory=dict)
+    cues: dict[tuple[int, int], Words] = field(default_factory=dict)
     verdicts: dict[int, Verdict] = field(default_factory=dict)
     requests: dict[int, Request] = field(default_factory=dict)
+    is_in_the_way: bool = False
 
     def begin(self, order: int) -> None:
         """Drop what abandoned scripts left behind. A partner's cue may come before the order."""
-        self.cues = {key: yes for key, yes in self.cues.items() if key[0] >= order}
-        self.verdicts = {
-            exchange: verdict
-            for exchange, verdict in self.verdicts.items()
-            if exchange // EXCHANGES_PER_ORDER >= order
-        }
+        self.cues = {key: words for key, words in self.cues.items() if key[0] >= order}
+        self.verdicts.clear()
 
 
 def wait_for(arrival: Callable[[], Result | None]) -> Script[Result]:
@@ -46,29 +50,70 @@ def wait_for(arrival: Callable[[], Result | None]) -> Script[Result]:
     return value
 
 
-class Partnership:
+def alongside(background: Script[None], script: Script[Result]) -> Script[Result]:
+    """Run a script to its end, stepping an endless one whenever it waits."""
+    while True:
+        try:
+            next(script)
+        except StopIteration as end:
+            result: Result = end.value
+            return result
+        next(background)
+        yield
+
+
+class Voice:
+    """One robot's dealings with the others, for the length of one order."""
+
     def __init__(
-        self, order: int, partner: str, leads: bool, mailbox: Mailbox, hearing: Hearing
+        self, order: int, name: str, roster: Sequence[str], mailbox: Mailbox, hearing: Hearing
     ) -> None:
-        self.partner = partner
-        self._order = order
-        self._leads = leads
-        self._mailbox = mailbox
-        self._hearing = hearing
+        self.order = order
+        self.name = name
+        self.others = [robot for robot in roster if robot != name]
+        self.mailbox = mailbox
+        self.hearing = hearing
+        first = order * EXCHANGES_PER_ORDER + (roster.index(name) + 1) * EXCHANGES_PER_ROBOT
+        self._exchanges = itertools.cycle(range(first, first + EXCHANGES_PER_ROBOT))
+        hearing.answers = ()
+
+    def call(self, robot: str, exchange: int | None = None) -> Script[Verdict]:
+        exchange = next(self._exchanges) if exchange is None else exchange
+        while self.hearing.busy:
+            yield
+        self.hearing.call(self.mailbox.now, robot, exchange, self.mailbox.out)
+        return (yield from self.verdict(exchange))
+
+    def verdict(self, exchange: int) -> Script[Verdict]:
+        return wait_for(lambda: self.mailbox.verdicts.pop(exchange, None))
+
+
+class Partnership:
+    """Two robots carry out one order by running the same script."""
+
+    def __init__(self, voice: Voice, robots: tuple[str, str]) -> None:
+        self.leads = voice.name == robots[0]
+        self.partner = robots[self.leads]
+        self._voice = voice
         self._turns = itertools.count()
+        self.attend()
+
+    def attend(self) -> None:
+        """Answer the partner's beeps alone."""
+        self._voice.hearing.answers = (self.partner,)
+
+    def swap(self, words: Words) -> Script[Words]:
+        """Wait for the partner to reach this point too, and return what it said."""
+        mailbox, key = self._voice.mailbox, (self._voice.order, next(self._turns))
+        mailbox.out.send(self.partner, Cue(*key, words))
+        return (yield from wait_for(lambda: mailbox.cues.pop(key, None)))
 
     def both(self, yes: bool = True) -> Script[bool]:
-        """Wait for the partner to reach this point too. True if both say yes."""
-        turn = next(self._turns)
-        self._mailbox.out.send(self.partner, Cue(self._order, turn, yes))
-        theirs = yield from wait_for(lambda: self._mailbox.cues.pop((self._order, turn), None))
-        return yes and theirs
+        """True if both say yes."""
+        return (yield from self.swap(YES if yes else ())) == YES and yes
 
     def listen(self) -> Script[Verdict]:
         """Exchange beeps, and return this robot's own verdict."""
-        exchange = self._order * EXCHANGES_PER_ORDER + next(self._turns)
-        if self._leads:
-            while self._hearing.busy:
-                yield
-            self._hearing.call(self._mailbox.now, self.partner, exchange, self._mailbox.out)
-        return (yield from wait_for(lambda: self._mailbox.verdicts.pop(exchange, None)))
+        voice = self._voice
+        exchange = voice.order * EXCHANGES_PER_ORDER + next(self._turns)
+        return voice.call(self.partner, exchange) if self.leads else voice.verdict(exchange)

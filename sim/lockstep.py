@@ -22,7 +22,6 @@ from lingodroids.sim.office import Office
 from lingodroids.sim.settings import RunSettings
 
 TICKS_PER_SECOND = 10
-ROBOTS = ("alpha", "beta")
 RUN = "lockstep"
 
 Store = Callable[[str, float, Sequence[Message]], None]  # whose records, when, and the records
@@ -30,8 +29,10 @@ Store = Callable[[str, float, Sequence[Message]], None]  # whose records, when, 
 
 class Lockstep:
     def __init__(self, settings: RunSettings, office: Office, store: Store) -> None:
-        self.office = office
-        self.faults = Faults(settings.simulation.faults, ROBOTS, stream(settings.seed, "faults"))
+        self.office, self.names = office, settings.names
+        self.faults = Faults(
+            settings.simulation.faults, self.names, stream(settings.seed, "faults")
+        )
         self.ticks = 0
         self.host: Host
         self.minds: dict[str, Mind] = {}
@@ -40,16 +41,16 @@ class Lockstep:
         self._drives: dict[str, Drive] = {}
         self._links: dict[str, Link] = {}  # of the programs that are running
         self.start_host()
-        for name in ROBOTS:
+        for name in self.names:
             self.start_robot(name)
 
     def start_host(self, journal: Sequence[Message] = ()) -> None:
-        self.host = Host(self._settings.experiment, ROBOTS, RUN, journal)
+        self.host = Host(self._settings.experiment, self.names, RUN, journal)
         self._connect(HOST, host.VOCABULARY)
 
     def start_robot(self, name: str, past: Past | None = None) -> None:
         seed, robot, language = self._settings.seed, self._settings.robot, self._settings.language
-        self.minds[name] = Mind(name, ROBOTS, robot, language, seed, RUN, past)
+        self.minds[name] = Mind(name, self.names, robot, language, seed, RUN, past)
         self._reflexes[name] = Reflex(robot.safety, "lms200" if robot.laser else "none")
         self._drives[name] = Drive()
         self._connect(name, mind.VOCABULARY)
@@ -63,7 +64,7 @@ class Lockstep:
 
     def _connect(self, name: str, vocabulary: Sequence[type[Message]]) -> None:
         seed, life = self._settings.seed, [str(self.ticks)] if self.ticks else []
-        peers = [peer for peer in (HOST, *ROBOTS) if peer != name]
+        peers = [peer for peer in (HOST, *self.names) if peer != name]
         key, nonces = stream(seed, "key").bytes(32), stream(seed, name, "nonces", *life)
         self._links[name] = Link(name, peers, key, vocabulary, nonces.bytes)
         self.office.radio.arrivals(self.now, name)  # nothing was listening for these

@@ -22,6 +22,9 @@ RECIPES: dict[Recipe, dict[str, Any]] = {
             "imagined_radius_m": 0.0,
             "reach_m": 1.5,
             "goodwill_m": 0.0,
+            "come_closer": False,
+            "give_way": False,
+            "overhear": False,
         },
         "robot": {
             "mapping": {"scan_matching": False, "learn_odometry": False},

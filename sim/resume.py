@@ -62,6 +62,7 @@ class Offshoot(NamedTuple):
         fixed = {
             "world": read_floor_plan(new.world) == read_floor_plan(old.world),
             "recipe": new.recipe == old.recipe,
+            "robots": new.robots == old.robots,
             "robot.laser": new.robot.laser == old.robot.laser,
             "robot.mapping": new.robot.mapping == old.robot.mapping,
         }

@@ -1,6 +1,8 @@
 """Every setting of a simulated run."""
 
-from typing import Literal
+from typing import Annotated, Literal
+
+import msgspec
 
 from lingodroids import __version__
 from lingodroids.games.lexicon import LanguageSettings
@@ -14,6 +16,7 @@ from lingodroids.sim.faults import Fault
 from lingodroids.sim.radio import RadioSettings
 
 Recipe = Literal["improved", "paper"]
+NAMES = "alpha", "beta", "gamma", "delta", "epsilon", "zeta", "eta", "theta"
 
 
 class SimulationSettings(Settings, frozen=True):
@@ -30,7 +33,12 @@ class RunSettings(Settings, frozen=True):
     seed: Count = 1
     world: str = "office"
     recipe: Recipe = "improved"
+    robots: Annotated[int, msgspec.Meta(ge=2, le=len(NAMES))] = 2
     experiment: ExperimentSettings = ExperimentSettings()
     language: LanguageSettings = LanguageSettings()
     robot: RobotSettings = RobotSettings()
     simulation: SimulationSettings = SimulationSettings()
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return NAMES[: self.robots]

@@ -22,7 +22,7 @@ from lingodroids.onboard.past import Past
 from lingodroids.onboard.storage import RobotFolder
 from lingodroids.runlog import LOG, end_time, read_log
 from lingodroids.sim.ground import Trajectory
-from lingodroids.sim.lockstep import ROBOTS, RUN, TICKS_PER_SECOND, Lockstep
+from lingodroids.sim.lockstep import RUN, TICKS_PER_SECOND, Lockstep
 from lingodroids.sim.office import Office
 from lingodroids.sim.settings import RunSettings
 from lingodroids.sim.truth import Truth
@@ -37,7 +37,7 @@ class Simulation:
         """`built_with` is the seed of the bodies, if they are an earlier run's."""
         world = World(read_floor_plan(settings.world))
         seed = settings.seed if built_with is None else built_with
-        self.office = Office(world, ROBOTS, settings.simulation, seed)
+        self.office = Office(world, settings.names, settings.simulation, seed)
         self.lockstep = Lockstep(settings, self.office, self._store)
         self.settings = settings
         self.truth = Truth(self.office)
@@ -52,7 +52,7 @@ class Simulation:
         lockstep = self.lockstep
         with self.opened(folder) as restart_s, ExitStack() as self._files:
             lockstep.ticks = round(restart_s * TICKS_PER_SECOND)
-            for name in (HOST, *ROBOTS):
+            for name in (HOST, *self.settings.names):
                 self.start(name)
             while carry_on(lockstep.host.director) and lockstep.host.director.task:
                 lockstep.tick()
@@ -81,7 +81,7 @@ class Simulation:
         lockstep, settings = self.lockstep, self.settings
         if name == HOST:
             self._host = self._files.enter_context(
-                RunFolder(self._folder, ROBOTS, settings.language)
+                RunFolder(self._folder, self.settings.names, settings.language)
             )
             lockstep.start_host(self._host.earlier)
             return

@@ -16,7 +16,6 @@ from lingodroids.host.run_folder import RunFolder
 from lingodroids.host.summary import Summary
 from lingodroids.messages import HOST
 from lingodroids.sim.live import LiveOffice
-from lingodroids.sim.lockstep import ROBOTS
 from lingodroids.sim.settings import RunSettings
 from lingodroids.sim.simulation import Simulation
 from lingodroids.tools import host_command
@@ -38,8 +37,10 @@ def run_live(
         stack.enter_context(simulation.opened(folder))
         private = Path(stack.enter_context(tempfile.TemporaryDirectory()))
         live = stack.enter_context(LiveOffice(office, private))
-        site = write_site(private, settings, live, addresses or free_addresses(HOST, *ROBOTS))
-        files = stack.enter_context(RunFolder(folder, ROBOTS, settings.language))
+        site = write_site(
+            private, settings, live, addresses or free_addresses(HOST, *settings.names)
+        )
+        files = stack.enter_context(RunFolder(folder, settings.names, settings.language))
 
         def store(now: float, records: Sequence[Message]) -> None:
             if records:
@@ -58,11 +59,12 @@ def run_live(
         link = stack.enter_context(host_command.open_link(site))
         core, shell = host_command.start(site, link, store)
         robots = [
-            stack.enter_context(_robot(name, launcher(name), site, live, folder)) for name in ROBOTS
+            stack.enter_context(_robot(name, launcher(name), site, live, folder))
+            for name in settings.names
         ]
         host_command.direct(core, shell, turn_the_world)
 
-    tracks = {name: folder / name / "trajectory.tum" for name in ROBOTS}
+    tracks = {name: folder / name / "trajectory.tum" for name in settings.names}
     believed = {name: read_tum(path) if path.exists() else [] for name, path in tracks.items()}
     return simulation.conclude(files, folder, believed, live.now)
 

@@ -56,16 +56,17 @@ def watching() -> Iterator[Callable[[Director], bool]]:
     """Gives a function that shows the director's progress, and says whether to carry on."""
     progress = progress_bar()
     bar = progress.add_task("")
-    shown, stages = -1, list[Stage]()
+    shown, stages = (0, 0), list[Stage]()
 
     def carry_on(director: Director) -> bool:
         nonlocal shown
-        if director.finished_tasks != shown:
-            shown = director.finished_tasks
-            progress.update(bar, completed=shown, total=len(director.tasks))
-            if director.task and (stage := director.task.stage) not in stages:
+        if director.progress != shown:
+            shown = done, total = director.progress
+            progress.update(bar, completed=done, total=total)
+            if (stage := director.stage) and stage not in stages:
                 stages.append(stage)
-                progress.console.print(f"Stage {len(stages)} of {len(Stage)}: {TITLES[stage]}")
+                number = list(Stage).index(stage) + 1
+                progress.console.print(f"Stage {number} of {len(Stage)}: {TITLES[stage]}")
         return not stop.is_set()
 
     with progress, stop_request() as stop:

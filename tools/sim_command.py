@@ -24,6 +24,7 @@ def sim(
     world: str | None = None,
     recipe: Recipe | None = None,
     seed: int | None = None,
+    robots: int | None = None,
     no_laser: bool = False,
     quick: bool = False,
     live: bool = False,
@@ -44,6 +45,8 @@ def sim(
         The language rules: improved, which is the default, or the paper's.
     seed
         The same settings and seed give the same run. The default is 1.
+    robots
+        From 2, which is the default, to 8.
     no_laser
         Avoid obstacles by sonar alone.
     quick
@@ -64,7 +67,7 @@ def sim(
         The first stage that the new run plays.
     """
     check_start(resume, earlier, stage)
-    given = {"world": world, "recipe": recipe, "seed": seed}
+    given = {"world": world, "recipe": recipe, "seed": seed, "robots": robots}
     flags: dict[str, Any] = {key: value for key, value in given.items() if value is not None}
     flags["robot"] = ({"laser": False} if no_laser else {}) | ({"record": True} if record else {})
     if resume:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from lingodroids import __version__
+from lingodroids.dtmf.beeps import MAX_ROBOTS
 from lingodroids.errors import UserError
 from lingodroids.games.lexicon import LanguageSettings
 from lingodroids.host.agenda import ExperimentSettings
@@ -40,8 +41,8 @@ class SiteSettings(Settings, frozen=True, kw_only=True):
     robot: RobotSettings = RobotSettings()
 
     def __post_init__(self) -> None:
-        if len(self.robots) != 2:
-            raise ValueError(f"Expected two `robots`, got {len(self.robots)}")
+        if not 2 <= len(self.robots) <= MAX_ROBOTS:
+            raise ValueError(f"Expected 2 to {MAX_ROBOTS} `robots`, got {len(self.robots)}")
         for name in self.robots:  # each is also a folder's and a file's name
             if not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", name) or name in (HOST, "site", "truth"):
                 raise ValueError(f"Expected a robot's name such as `alpha`, got {name!r}")

@@ -1,24 +1,32 @@
 import itertools
+from collections import Counter
 
 import pytest
 
-from lingodroids.host.agenda import ExperimentSettings, GameCounts, agenda
+from lingodroids.errors import UserError
+from lingodroids.host.agenda import ExperimentSettings, GameCounts, agenda, turns
 from lingodroids.messages import Game, Part, Play
+from lingodroids.settings import convert
 
 TASKS = agenda(ExperimentSettings(), ["ann", "bob"])
 
 
-def plays(tasks):
-    return [order for _, order in tasks if isinstance(order, Play)]
+def plays(tasks, kind=None):
+    orders = (task.order for task in tasks if isinstance(task.order, Play))
+    return [order for order in orders if kind in (None, order.kind)]
+
+
+def outline(tasks):
+    steps = [
+        (stage, order.kind if isinstance(order, Play) else type(order).__name__)
+        for stage, _, order, _ in tasks
+        if not isinstance(order, Part)
+    ]
+    return [(*step, len(list(run))) for step, run in itertools.groupby(steps)]
 
 
 def test_the_default_agenda_is_the_papers_five_stages():
-    steps = [
-        (stage, order.kind if isinstance(order, Play) else type(order).__name__)
-        for stage, order in TASKS
-        if not isinstance(order, Part)
-    ]
-    assert [(*step, len(list(run))) for step, run in itertools.groupby(steps)] == [
+    assert outline(TASKS) == [
         ("exploration", "Explore", 1),
         ("exploration", "where-are-we", 100),
         ("exploration", "Survey", 1),
@@ -36,27 +44,75 @@ def test_the_default_agenda_is_the_papers_five_stages():
     ]
 
 
-def test_orders_count_from_zero_and_games_from_one():
-    assert [order.number for _, order in TASKS] == list(range(708))
-    assert [order.game for order in plays(TASKS)] == list(range(1, 501))
+def test_the_settings_choose_the_stages_and_add_games():
+    settings = ExperimentSettings(
+        stages=("generative",), games=GameCounts(0, 0, 2, 0, 0, 0), more_games={"how-near": 3}
+    )
+    assert outline(agenda(convert({"stages": ["initial"]}, ExperimentSettings, ""), "ab")) == [
+        ("initial", "go-to", 50),
+        ("initial", "Survey", 1),
+        ("initial", "GoHome", 1),
+    ]
+    assert [order.kind for order in plays(agenda(settings, "ab"))] == ["how-far"] * 2 + [
+        "how-near"
+    ] * 3
 
 
-def test_the_players_part_before_each_game_in_which_they_must_meet_and_no_other():
-    for (_, before), (_, order) in itertools.pairwise(TASKS):
-        must_meet = isinstance(order, Play) and order.kind in (Game.WHERE_ARE_WE, Game.GO_TO)
-        assert isinstance(before, Part) == must_meet
+@pytest.mark.parametrize(
+    "table",
+    [
+        {"stages": ["final", "initial"]},
+        {"stages": ["final", "final"]},
+        {"stages": []},
+        {"more_games": {"go-to": 3}},
+    ],
+)
+def test_muddled_stages_and_games_are_refused(table):
+    with pytest.raises(UserError, match=next(iter(table))):
+        convert(table, ExperimentSettings, "file")
+
+
+def test_the_players_part_before_each_go_to_game():
+    for before, task in itertools.pairwise(TASKS):
+        must_meet = isinstance(task.order, Play) and task.order.kind == Game.GO_TO
+        assert isinstance(before.order, Part) == must_meet
         if must_meet:
-            assert set(before.robots) == {"ann", "bob"}
+            assert set(before.order.robots) == {"ann", "bob"}
 
 
-def test_robots_take_turns_to_speak():
-    turns = [(order.speaker, order.hearer) for order in plays(TASKS)]
-    assert turns == [("ann", "bob"), ("bob", "ann")] * 250
-    trio = plays(agenda(ExperimentSettings(), "abc"))[:4]
-    assert [order.speaker + order.hearer for order in trio] == ["ab", "bc", "ca", "ab"]
+def test_two_robots_take_turns_to_speak():
+    pairs = [(order.speaker, order.hearer) for order in plays(TASKS) if order.speaker]
+    assert pairs == [("ann", "bob"), ("bob", "ann")] * 200
+
+
+@pytest.mark.parametrize("count", range(2, 9))
+def test_in_a_league_everyone_speaks_once_to_everyone_and_a_round_needs_nobody_twice(count):
+    robots = "abcdefgh"[:count]
+    league = list(itertools.islice(turns(robots), count * (count - 1)))
+    assert Counter(league) == Counter(itertools.permutations(robots, 2))
+    for start in range(0, len(league), count // 2):
+        assert len(set(sum(league[start : start + count // 2], ()))) == count // 2 * 2
+
+
+def test_each_of_eight_robots_names_as_many_places_as_each_of_two():
+    assert len(plays(agenda(ExperimentSettings(), "abcdefgh"), Game.WHERE_ARE_WE)) == 400
 
 
 def test_each_kind_of_game_cools_from_the_set_temperature_to_zero():
-    settings = ExperimentSettings(GameCounts(5, 0, 3, 2, 1, 0), temperature=0.2)
+    settings = ExperimentSettings(games=GameCounts(5, 0, 3, 2, 1, 0), temperature=0.2)
     temperatures = [order.temperature for order in plays(agenda(settings, "ab"))]
     assert temperatures == pytest.approx([0.2, 0.15, 0.1, 0.05, 0, 0.2, 0.1, 0, 0.2, 0, 0.2])
+
+
+def test_a_newcomer_waits_until_the_language_is_made_and_then_only_hears_it():
+    tasks = agenda(ExperimentSettings(newcomers=1), "abc")
+    games = [task for task in tasks if isinstance(task.order, Play) and "c" in task.robots]
+    lessons = plays(task for task in games if task.stage == "generative")
+    assert {task.stage for task in games} == {"generative", "final"}
+    assert {(order.hearer, order.temperature) for order in lessons} == {("c", 0)}
+    assert Counter(order.kind for order in lessons) == dict.fromkeys(set(Game) - {"go-to"}, 100)
+
+
+def test_newcomers_need_two_founders():
+    with pytest.raises(UserError, match="takes two"):
+        agenda(ExperimentSettings(newcomers=1), "ab")

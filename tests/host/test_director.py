@@ -1,16 +1,36 @@
 import pytest
 
-from lingodroids.core import Envelope
+from lingodroids.core import Envelope, Output
 from lingodroids.games.messages import Request, Response, Trip
 from lingodroids.host.agenda import ExperimentSettings, GameCounts
 from lingodroids.host.director import Director
-from lingodroids.host.journal import DoorsOpened, GamePlayed, GoToPlayed, OrderFinished, Surveyed
-from lingodroids.messages import Done, Game, Snapshot, Survey
+from lingodroids.host.journal import (
+    DoorsOpened,
+    GamePlayed,
+    GoToPlayed,
+    Interrupted,
+    MeetingMissed,
+    OrderFinished,
+    Surveyed,
+)
+from lingodroids.host.ledger import MEETING_TRIES
+from lingodroids.messages import (
+    Done,
+    Encounter,
+    Errand,
+    Explore,
+    Game,
+    Mingle,
+    Part,
+    Play,
+    Snapshot,
+    Survey,
+)
 
 ROBOTS = "ann", "bob"
-SETTINGS = ExperimentSettings(GameCounts(1, 1, 0, 0, 0, 0))
-# Orders 1 and 4 are partings; 3, 6, 7, 9 and 10 are surveys.
-WHERE_ARE_WE, FIRST_SURVEY, GO_TO, FURTHER_EXPLORATION, END = 2, 3, 5, 8, 12
+ONE_OF_EACH = GameCounts(1, 1, 0, 0, 0, 0, 1)
+# Places on the agenda of two robots
+WHERE_ARE_WE, FIRST_SURVEY, GO_TO, FURTHER_EXPLORATION, END = 1, 2, 4, 7, 11
 KUZO = Response(Request(1, Game.WHERE_ARE_WE, ()), "kuzo", invented=True)
 
 
@@ -19,22 +39,44 @@ def snapshot(order):
 
 
 class Host:
-    def __init__(self, journal=()):
-        self.director = Director(SETTINGS, ROBOTS, journal)
-        self.journal, self.now = list(journal), 0.0
+    def __init__(self, journal=(), robots=ROBOTS, games=ONE_OF_EACH, **settings):
+        self.director = Director(ExperimentSettings(games=games, **settings), robots, journal)
+        self.journal, self.now, self.orders = list(journal), 0.0, {}
 
     def step(self, *inbox, doors_open=False):
-        """The orders that go out, as addressee and number."""
+        """The orders that go out, as addressee and kind."""
         self.now += 1
         out = self.director.step(self.now, [Envelope(*mail) for mail in inbox], doors_open)
         self.journal += out.records
-        return [(mail.peer, mail.message.number) for mail in out.mail]
+        self.orders |= {mail.peer: mail.message for mail in out.mail}
+        return [(mail.peer, type(mail.message)) for mail in out.mail]
 
-    def run_to(self, number, doors_open=False):
+    def finish(self, *robots, doors_open=False):
+        """Each reports on its latest order."""
+        orders = {robot: self.orders[robot] for robot in robots}
+        reports = (
+            (robot, (snapshot if isinstance(order, Survey) else Done)(order.number))
+            for robot, order in orders.items()
+        )
+        return self.step(*reports, doors_open=doors_open)
+
+    def encounter(self, one, other, exchanges=(5, 5)):
+        sides = zip((one, other), (other, one), exchanges, strict=True)
+        return self.step(*((a, Encounter(self.orders[a].number, b, n)) for a, b, n in sides))
+
+    def speak(self, robot, word="kuzo"):
+        order = self.orders[robot]
+        self.step((order.speaker, Response(Request(order.game, order.kind, ()), word, True)))
+
+    def run_to(self, place, doors_open=False):
         self.step(doors_open=doors_open)
-        for _, order in self.director.tasks[self.director.finished_tasks : number]:
-            report = snapshot(order.number) if isinstance(order, Survey) else Done(order.number)
-            self.step(*[(robot, report) for robot in ROBOTS], doors_open=doors_open)
+        while self.director.progress[0] < place:
+            if isinstance(self.orders["ann"], Mingle):
+                self.encounter(*ROBOTS)
+            if isinstance(self.orders["ann"], Play):
+                self.speak("ann")
+            self.finish(*ROBOTS, doors_open=doors_open)
+            self.step(doors_open=doors_open)
         return self
 
     def records(self, kind):
@@ -52,21 +94,26 @@ def host():
     return Host()
 
 
+def both(kind):
+    return [(robot, kind) for robot in ROBOTS]
+
+
 def test_the_next_order_goes_out_once_when_both_robots_are_done(host):
-    assert host.step() == [("ann", 0), ("bob", 0)]
+    assert host.step() == both(Explore)
     assert host.step() == host.step(("bob", Done(0, "stuck"))) == []
-    assert host.step(("ann", Done(0))) == [("ann", 1), ("bob", 1)]
-    assert host.journal == [OrderFinished(0, {"bob": "stuck"})]
+    assert host.step(("ann", Done(0))) == both(Mingle)
+    assert host.records(OrderFinished) == [OrderFinished(0, {"bob": "stuck"})]
 
 
 def test_repeated_late_and_early_reports_finish_nothing(host):
-    host.run_to(1)
-    assert host.step(("ann", Done(1)), ("ann", Done(1)), ("bob", Done(0)), ("bob", Done(2))) == []
-    assert host.journal == [OrderFinished(0, {})]
+    number = host.run_to(GO_TO).orders["ann"].number
+    reports = [("ann", Done(number))] * 2 + [("bob", Done(number - 1)), ("bob", Done(number + 1))]
+    assert host.step(*reports) == [] and host.records(GoToPlayed) == []
 
 
 def test_reports_from_a_robot_with_no_part_in_the_order_are_ignored(host):
-    host.run_to(FIRST_SURVEY).step(("eve", snapshot(3)), ("eve", Done(3, "lost")))
+    number = host.run_to(FIRST_SURVEY).orders["ann"].number
+    host.step(("eve", snapshot(number)), ("eve", Done(number, "lost")))
     host.run_to(GO_TO).step(("eve", Trip(2, "pize", True)))
     assert host.go_to().speaker.word == ""
     assert [record.robot for record in host.records(Surveyed)] == ["ann", "bob"]
@@ -74,10 +121,30 @@ def test_reports_from_a_robot_with_no_part_in_the_order_are_ignored(host):
 
 
 def test_a_survey_waits_for_both_snapshots_not_for_done(host):
-    host.run_to(FIRST_SURVEY)
-    assert host.step(("ann", Done(3)), ("bob", Done(3)), ("ann", snapshot(3))) == []
-    assert host.step(("bob", snapshot(2))) == []
-    assert {number for _, number in host.step(("bob", snapshot(3)))} == {4}
+    n = host.run_to(FIRST_SURVEY).orders["ann"].number
+    assert host.step(("ann", Done(n)), ("bob", Done(n)), ("ann", snapshot(n))) == []
+    assert host.step(("bob", snapshot(n - 1))) == []
+    assert host.step(("bob", snapshot(n))) == both(Part)
+
+
+def test_robots_play_where_are_we_only_once_both_report_the_same_beeps(host):
+    host.run_to(WHERE_ARE_WE)
+    assert host.encounter("ann", "bob", exchanges=(5, 6)) == []
+    assert host.encounter("ann", "bob") == both(Play)
+
+
+def test_a_meeting_that_came_to_nothing_is_tried_again_but_not_for_ever(host):
+    host.run_to(WHERE_ARE_WE)
+    for _ in range(MEETING_TRIES - 1):
+        host.encounter(*ROBOTS)
+        assert host.orders["ann"].game == 1 and host.finish(*ROBOTS) == both(Mingle)
+    host.encounter(*ROBOTS)
+    assert host.finish(*ROBOTS) == both(Survey)
+
+
+def test_a_robot_that_finds_nobody_in_time_costs_one_game(host):
+    assert host.run_to(WHERE_ARE_WE).finish("ann") == both(Survey)
+    assert len(host.records(MeetingMissed)) == 1
 
 
 def test_a_game_is_recorded_once_even_if_its_response_is_late_or_repeated(host):
@@ -94,49 +161,101 @@ def test_a_game_is_recorded_once_even_if_its_response_is_late_or_repeated(host):
         ("bob", KUZO),
         ("ann", Response(KUZO.request, "")),
         ("ann", Response(Request(99, Game.WHERE_ARE_WE, ()), "kuzo")),
-        ("bob", Response(Request(2, Game.GO_TO, ()), "kuzo")),
     ],
-    ids=["from the hearer", "no answer", "no such game", "go-to"],
+    ids=["from the hearer", "no answer", "no such game"],
 )
-def test_only_a_speakers_word_in_a_naming_game_is_a_game_played(host, mail):
-    host.run_to(WHERE_ARE_WE).step(mail)
+def test_only_a_speakers_word_is_a_game_played(host, mail):
+    host.run_to(WHERE_ARE_WE).encounter(*ROBOTS)
+    host.step(mail)
     assert host.records(GamePlayed) == []
+
+
+def test_a_go_to_game_teaches_no_word(host):
+    assert [game.order.game for game in host.run_to(GO_TO + 1).records(GamePlayed)] == [1]
 
 
 def test_further_exploration_waits_for_the_doors(host):
     host.step(doors_open=True)  # too soon to count
     host.run_to(FURTHER_EXPLORATION)
     assert host.director.wants_doors_open and host.step() == []
-    assert host.step(doors_open=True) == [("ann", 8), ("bob", 8)]
+    assert host.step(doors_open=True) == both(Explore)
     assert host.records(DoorsOpened) == [DoorsOpened()]
     assert not Host(host.journal).director.wants_doors_open
 
 
 def test_after_the_last_order_there_is_nothing_to_do(host):
     host.run_to(END, doors_open=True)
-    assert host.director.task is None and host.step(("ann", Done(10))) == []
-    assert [record.order for record in host.records(OrderFinished)] == list(range(END))
+    assert host.director.task is None and host.finish(*ROBOTS) == []
+    assert host.director.progress == (END, END)
 
 
 @pytest.mark.parametrize("unfinished", range(END))
-def test_a_rebuilt_director_carries_on_from_the_first_unfinished_order(host, unfinished):
+def test_a_rebuilt_director_gives_the_unfinished_task_again_under_a_new_number(host, unfinished):
     reborn = Host(host.run_to(unfinished, doors_open=True).journal)
-    assert sorted(reborn.step(doors_open=True)) == [("ann", unfinished), ("bob", unfinished)]
+    reborn.step(doors_open=True)
+    before, again = host.orders["bob"], reborn.orders["bob"]
+    assert type(again) is type(before) and again.number > before.number
     reborn.run_to(END, doors_open=True)
-    assert [record.order for record in reborn.records(OrderFinished)] == list(range(END))
-    assert (len(reborn.records(Surveyed)), len(reborn.records(GoToPlayed))) == (10, 1)
-
-
-def test_a_rebuilt_director_keeps_the_reports_that_are_waiting_for_it(host):
-    reborn = Host(host.run_to(1).journal)
-    reborn.step(("ann", Done(1)), ("bob", Done(1)))
-    assert reborn.journal[-1] == OrderFinished(1, {})
+    counts = [len(reborn.records(kind)) for kind in (Surveyed, GamePlayed, GoToPlayed)]
+    assert counts == [10, 1, 1]
 
 
 def test_a_go_to_game_is_not_replayed_if_the_journal_ends_at_its_record(host):
     played = host.go_to()
     torn = host.journal[: host.journal.index(played) + 1]
-    assert Host(torn).step() == [("ann", 6), ("bob", 6)]
+    assert Host(torn).step() == both(Survey)
+
+
+def test_an_interrupted_game_has_no_outcome_and_is_played_again_by_the_same_robots(host):
+    first, out = host.run_to(GO_TO).orders["ann"], Output()
+    host.director.interrupt(host.now, "bob", "restarted", out)
+    assert out.records == [Interrupted("initial", host.now, first, "restarted")]
+    assert host.step(("ann", Done(first.number)), ("bob", Done(first.number))) == both(Play)
+    again = host.orders["ann"]
+    assert (again.game, again.speaker) == (first.game, first.speaker)
+    assert host.records(GoToPlayed) == []
+
+
+def test_a_skipped_stage_still_ends_with_its_survey(host):
+    host.run_to(GO_TO).director.skip_stage()
+    assert host.step() == Host(host.journal).step() == both(Survey)
+    host.finish(*ROBOTS)
+    assert host.director.stage == "generative" and host.records(GoToPlayed) == []
+
+
+def test_an_errand_is_not_scored_and_the_experiment_then_carries_on(host):
+    host.run_to(GO_TO).director.send_to("kuzo")
+    assert host.step() == both(Errand) and host.orders["bob"].word == "kuzo"
+    assert host.finish(*ROBOTS) == both(Play) and host.records(GoToPlayed) == []
+
+
+def test_many_robots_pair_up_as_they_hear_each_other_and_play_at_once():
+    host = Host(robots="abcd", games=GameCounts(where_are_we=2))
+    host.step()
+    assert host.finish(*"abcd") == [(robot, Mingle) for robot in "abcd"]
+    assert host.encounter("d", "b") == [("b", Play), ("d", Play)]
+    assert host.encounter("a", "c") == [("a", Play), ("c", Play)]
+    host.speak("b")
+    assert host.finish("b", "d") == [("b", Mingle), ("d", Mingle)]
+    assert host.encounter("d", "b") == [("d", Play), ("b", Play)]  # d has spoken less
+    assert [host.orders[robot].game for robot in "abcd"] == [2, 3, 2, 3]
+
+
+def test_pairs_play_go_to_at_once_but_games_by_radio_one_at_a_time():
+    host = Host(robots="abcd", games=GameCounts(0, 2, 2), stages=("initial", "generative"))
+    assert host.step() == [(robot, Part) for robot in "adbc"]
+    assert host.finish("b", "c") == [("b", Play), ("c", Play)]
+    assert host.finish("b", "c") == [] and host.finish("a", "d") == [("a", Play), ("d", Play)]
+    host.finish("a", "d")
+    assert host.finish(*"abcd") == [("a", Play), ("d", Play)]
+
+
+def test_in_a_lesson_the_newcomer_is_the_hearer_and_the_founders_play_no_game_together():
+    host = Host(robots="abc", stages=("generative",), newcomers=1)
+    assert host.step() == [("c", Explore), ("a", Mingle), ("b", Mingle)]
+    host.finish("c")
+    assert host.encounter("a", "b") == []
+    assert host.encounter("c", "b", exchanges=(6, 6)) == [("b", Play), ("c", Play)]
 
 
 DECLINES = Trip(2, "kuzo", began=False)
@@ -158,16 +277,16 @@ HEARS = Trip(2, "kuzo", began=True, found=True, heard=True)
 )
 def test_a_go_to_games_outcome_comes_from_both_robots_own_records(host, ann, bob, outcome):
     played = host.go_to(ann=ann, bob=bob)
-    assert (played.outcome, played.speaker, played.hearer) == (outcome, bob, ann)
+    assert (played.outcome, played.speaker, played.hearer) == (outcome, ann, bob)
 
 
 def test_a_robot_that_reports_no_trip_of_this_game_has_not_found_the_place(host):
     played = host.go_to(ann=HEARS, bob=Trip(1, "kuzo", True, True, heard=True))
-    assert (played.outcome, played.speaker.reason) == ("one_found", "no report")
+    assert (played.outcome, played.hearer.reason) == ("one_found", "no report")
 
 
 @pytest.mark.parametrize(("word", "imagined"), [("kuzo", False), ("pize", True), ("", False)])
 def test_a_word_that_no_where_are_we_game_used_is_imagined(host, word, imagined):
-    host.run_to(WHERE_ARE_WE).step(("ann", KUZO))
+    host.run_to(FIRST_SURVEY)
     trip = Trip(2, word, began=True)
     assert Host(host.journal).go_to(ann=trip, bob=trip).imagined is imagined

@@ -6,7 +6,7 @@ import pytest
 from lingodroids.messages import HOST
 from lingodroids.sim import recipes
 from lingodroids.sim.body import Body
-from lingodroids.sim.lockstep import ROBOTS, Lockstep
+from lingodroids.sim.lockstep import Lockstep
 from lingodroids.sim.office import Office
 from lingodroids.sim.world import World, read_floor_plan
 
@@ -17,13 +17,13 @@ class Scenario:
     def __init__(self, starts=(), **flags):
         settings = self.settings = recipes.compose(None, {"seed": 7, **flags})
         world = World(read_floor_plan(settings.world))
-        self.office = Office(world, ROBOTS, settings.simulation, settings.seed)
+        self.office = Office(world, settings.names, settings.simulation, settings.seed)
         for pioneer, pose in zip(self.office.pioneers.values(), starts, strict=False):
             pioneer.body = Body(pose, settings.simulation.odometry, np.random.default_rng(0))
         self.bodies = [pioneer.body for pioneer in self.office.pioneers.values()]
         self.lockstep = Lockstep(settings, self.office, self._store)
         self.minds = list(self.lockstep.minds.values())
-        self.journal, self.logs = [], {name: [] for name in ROBOTS}
+        self.journal, self.logs = [], {name: [] for name in settings.names}
         self.tracks = []
 
     def _store(self, name, now, records):

@@ -9,9 +9,7 @@ import pytest
 
 from lingodroids.games.messages import Entry
 from lingodroids.host.journal import GamePlayed, OrderFinished, Trouble
-from lingodroids.messages import Game, Play
 from lingodroids.sim.faults import Fault, Kind
-from lingodroids.sim.lockstep import ROBOTS
 
 KINDS = get_args(Kind)
 FIRST = int(os.environ.get("FIRST_FAULT_SCENARIO", 0))
@@ -21,9 +19,7 @@ RECOVERY_S = 30
 
 def is_in_a_game(day):
     """The robots have heard each other, and are about to talk."""
-    order = day.lockstep.host.director.task.order
-    is_playing = isinstance(order, Play) and order.kind is Game.WHERE_ARE_WE
-    return is_playing and any(order.game in mind.player.attention for mind in day.minds)
+    return any(mind.player.attention for mind in day.minds)
 
 
 @pytest.mark.parametrize("seed", SEEDS)
@@ -41,7 +37,7 @@ def test_a_fault_harms_no_robot_and_no_game(scenario, den, seed):
         day.until(lambda: is_in_a_game(day), seconds=600)
         day.wait(0.1 * rng.integers(4))
     duration = float(rng.choice([0.4, 1.5, 3, 8, 20]))
-    lockstep.faults.schedule.append(Fault(kind, ROBOTS[victim], lockstep.now, duration))
+    lockstep.faults.schedule.append(Fault(kind, day.settings.names[victim], lockstep.now, duration))
     day.wait(duration + 0.1)
 
     poses, played = [body.pose for body in day.bodies], len(day.recorded(GamePlayed))
@@ -74,7 +70,7 @@ def test_the_emergency_stop_holds_until_it_is_released_and_costs_no_game_time(sc
     supervisor.halt = None  # as a restarted host would have it
     day.wait(60)
     assert [body.pose for body in day.bodies] == poses
-    assert director.finished_tasks == 0
+    assert director.progress[0] == 0
     supervisor.halt = False
     day.until(lambda: any(body.speed > 0.1 for body in day.bodies), day.lockstep.now + 5)
 

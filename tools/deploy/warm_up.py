@@ -1,7 +1,7 @@
 """Fill numba's cache, by a short simulation of all that a robot does."""
 
 from lingodroids.dtmf.beeps import beep
-from lingodroids.sim.lockstep import ROBOTS, Lockstep
+from lingodroids.sim.lockstep import Lockstep
 from lingodroids.sim.office import Office
 from lingodroids.sim.recipes import compose
 from lingodroids.sim.world import World, read_floor_plan
@@ -14,7 +14,7 @@ def warm_up() -> None:
     for laser in (True, False):
         settings = compose(None, {"robot": {"laser": laser}})
         world = World(read_floor_plan(settings.world))
-        office = Office(world, ROBOTS, settings.simulation, settings.seed)
+        office = Office(world, settings.names, settings.simulation, settings.seed)
         lockstep = Lockstep(settings, office, lambda *_: None)
         while lockstep.now < SIMULATED_S:
             lockstep.tick()
