@@ -1,16 +1,17 @@
 """The host core: the director gives the orders, once the supervisor has gathered the robots."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from lingodroids.core import Envelope, Message, Output
 from lingodroids.games.catch_up import Recalled
+from lingodroids.glimpse import Glimpse
 from lingodroids.host import director
 from lingodroids.host.agenda import ExperimentSettings
 from lingodroids.host.director import Director
 from lingodroids.host.supervisor import Supervisor
 from lingodroids.messages import Marked, Status
 
-VOCABULARY: tuple[type[Message], ...] = (*director.VOCABULARY, Status, Marked, Recalled)
+VOCABULARY: tuple[type[Message], ...] = (*director.VOCABULARY, Status, Marked, Recalled, Glimpse)
 
 
 class Host:
@@ -23,6 +24,7 @@ class Host:
     ) -> None:
         self.director = Director(settings, robots, journal)
         self.supervisor = Supervisor(robots, run)
+        self.onlooker: Callable[[float, Sequence[Envelope], Output], None] | None = None
         self._doors_open = False
 
     @property
@@ -38,4 +40,6 @@ class Host:
         if self.supervisor.has_gathered:
             out = self.director.step(now, inbox, self._doors_open)
         self.supervisor.step(now, inbox, out)
+        if self.onlooker:
+            self.onlooker(now, inbox, out)
         return out

@@ -68,6 +68,9 @@ class HostShell:
             time.sleep(PERIOD_S)
 
 
+def cure(trouble: str) -> str:
+    return CURES.get(trouble, SILENT_CURE if trouble.endswith("silent") else "")
+
+
 def _explain(who: str, trouble: str) -> str:
-    cure = CURES.get(trouble, SILENT_CURE if trouble.endswith("silent") else "")
-    return f"Waiting: {who}: {trouble}. {cure}".rstrip()
+    return f"Waiting: {who}: {trouble}. {cure(trouble)}".rstrip()

@@ -66,10 +66,10 @@ def _colours(results: Results) -> dict[str, str]:
         for stage in Stage:
             for uses in results.snapshot(robot, stage).uses.values():
                 words += [use.word for use in uses]
-    return {word: _colour(index) for index, word in enumerate(dict.fromkeys(words))}
+    return {word: colour(index) for index, word in enumerate(dict.fromkeys(words))}
 
 
-def _colour(index: int) -> str:
+def colour(index: int) -> str:
     hue = (FIRST_HUE + index * GOLDEN_TURN) % 1
     channels = colorsys.hls_to_rgb(hue, LIGHTNESSES[index % len(LIGHTNESSES)], 0.7)
     return "#" + bytes(round(255 * channel) for channel in channels).hex()

@@ -16,6 +16,7 @@ RESTARTED = "restarted, and has lost its map and its words. End this run"
 class Supervisor:
     def __init__(self, robots: Sequence[str], run: str, period_s: float = HEARTBEAT_S) -> None:
         self.halt: bool | None = None  # None until the operator has pressed or released the stop
+        self.paused = False
         self.ended = False
         self.steer = (0.0, 0.0)
         self.statuses: dict[str, Status] = {}
@@ -36,7 +37,7 @@ class Supervisor:
                 self.statuses[sender], self._heard[sender] = message, now
         troubles = {robot: self._trouble(now, robot) for robot in self._robots}
         waiting = any(troubles.values())
-        troubles[OPERATOR] = "emergency stop" if self.halt else ""
+        troubles[OPERATOR] = "emergency stop" if self.halt else "paused" * self.paused
         for who, problem in troubles.items():
             if problem != self.troubles.get(who, ""):
                 out.log(Trouble(who, problem))
@@ -44,7 +45,7 @@ class Supervisor:
         self.has_gathered |= not waiting
 
         may_search = set(troubles.values()) - {""} == {SEARCHING}
-        news = self.halt, waiting, self.ended, self.steer, may_search
+        news = self.halt, waiting or self.paused, self.ended, self.steer, may_search
         if now >= self._due or news != self._said:
             self._said, self._due = news, now + self._period_s - 1e-6
             for robot in self._robots:

@@ -14,6 +14,7 @@ from lingodroids.games.lexicon import LanguageSettings
 from lingodroids.games.messages import Request, Response
 from lingodroids.games.player import Player
 from lingodroids.geometry import Floats, Pose, arc
+from lingodroids.glimpse import Watch
 from lingodroids.mapping.ratslam import MappingSettings, RatSlam
 from lingodroids.mapping.recordings.runs import RecordedFrame
 from lingodroids.mapping.senses.contrast import Image
@@ -45,6 +46,7 @@ from lingodroids.onboard.past import Diary, Past
 from lingodroids.onboard.reflex import PERIOD_S, Senses
 from lingodroids.onboard.safety import Drive, SafetySettings
 from lingodroids.onboard.scanner import Scan
+from lingodroids.onboard.telemetry import Telemetry
 from lingodroids.onboard.tether import Tether
 from lingodroids.seeds import stream
 from lingodroids.settings import Settings
@@ -59,6 +61,7 @@ VOCABULARY: tuple[type[Message], ...] = (
     Status,
     Mark,
     Recall,
+    Watch,
 )
 DRIVE_LIFE_S = 0.25
 SCAN_LIFE_S = 0.25
@@ -111,6 +114,7 @@ class Mind:
         self.diary = Diary(past, self.player)
         self._navigator = _navigator(self.slam, self.marks, settings, rng("escapes"))
         self._hearing = Hearing(name, roster, settings.hearing)
+        self.telemetry = Telemetry(self._navigator, self.player, settings.laser)
         self._mailbox = Mailbox()
         self._conduct = Conduct(
             name,
@@ -176,6 +180,8 @@ class Mind:
         expires = min(now + DRIVE_LIFE_S, self.tether.lease)
         out.drive = Drive(*self._navigator.velocity, expires, hold)
         self.tether.report(now, self._number, fault, base.volts if base else None, out)
+        self.telemetry.sense(now, senses, frame.image if frame else None, audio is not None)
+        self.telemetry.step(self.order if self._script else None, hold, inbox, out)
         out.wake(now + PERIOD_S)
         return out
 

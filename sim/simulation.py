@@ -117,7 +117,7 @@ class Simulation:
         ground = self.truth.ground(host.results, self.settings.robot.hearing.range_m)
         summary = summarise(ground, now, wall_s, self.truth.scores(fits) | ground.scores())
         frames = {name: fit.frame for name, fit in fits.items()}
-        host.conclude(summary, self._caption(), Backdrop(self._plan, frames))
+        host.conclude(summary, self.caption(), Backdrop(self._plan, frames))
         return summary
 
     def _store(self, name: str, now: float, records: Sequence[Message]) -> None:
@@ -141,7 +141,7 @@ class Simulation:
             settings = msgspec.structs.replace(settings, world=copy)
         disk.save(folder / "settings.toml", msgspec.toml.encode(settings))
 
-    def _caption(self) -> str:
+    def caption(self) -> str:
         settings = self.settings
         sensors = "with the laser" if settings.robot.laser else "without the laser"
         world = Path(settings.world).name

@@ -1,15 +1,14 @@
 """`lingodroids host`, and the operator's terminal."""
 
-import queue
 import secrets
 import sys
-import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import msgspec
 
 from lingodroids.core import Message
+from lingodroids.host.console.board import Board
 from lingodroids.host.core import VOCABULARY, Host
 from lingodroids.host.field import HostShell
 from lingodroids.host.ground import Ground
@@ -18,14 +17,14 @@ from lingodroids.host.summary import summarise
 from lingodroids.link.udp import UdpLink
 from lingodroids.messages import HOST
 from lingodroids.notices import Notices
+from lingodroids.tools.operating import DEFAULTS, ConsoleOptions, in_real_time, serving
 from lingodroids.tools.progress import show_summary, watching
 from lingodroids.tools.site import HERE, Site, read_site
 
-HELP = "Enter is the emergency stop. Type release to carry on. Ctrl-C ends the run."
 DOORS = "Open the doors, and then type doors."
 
 
-def host(*, site: Path = HERE, out: Path | None = None) -> None:
+def host(*, site: Path = HERE, out: Path | None = None, options: ConsoleOptions = DEFAULTS) -> None:
     """Direct the robots through the five stages, and write the run folder.
 
     Parameters
@@ -37,13 +36,15 @@ def host(*, site: Path = HERE, out: Path | None = None) -> None:
     """
     place = read_site(site)
     settings = place.settings
-    with open_link(place) as link:
+    with open_link(place) as link, serving("A field run", options) as console:
         folder = create_run_folder(out)
         print(f"Writing to {folder}", file=sys.stderr)
         (folder / "settings.toml").write_bytes(msgspec.toml.encode(settings))
         with RunFolder(folder, sorted(settings.robots), settings.language) as files:
             core, shell = start(place, link, files.write)
-            direct(core, shell)
+            board = Board(console, sorted(settings.robots), settings.language)
+            with in_real_time(core, board, folder, options.paused):
+                direct(core, shell)
     ground = Ground(files.results, settings.robot.hearing.range_m)
     summary = summarise(ground, shell.now, shell.now, truth=None)
     files.conclude(summary, f"A field run: {settings.recipe} recipe.", backdrop=None)
@@ -63,40 +64,12 @@ def start(
 
 def direct(core: Host, shell: HostShell, meanwhile: Callable[[], None] = lambda: None) -> None:
     """Until the last order is done, or the operator ends it."""
-    lines, notices = _typed_lines(), Notices()
-    print(HELP, file=sys.stderr)
+    notices = Notices()
     with watching() as carry_on:
         try:
             while carry_on(core.director) and core.director.task:
                 shell.step()
                 meanwhile()
-                while not lines.empty():
-                    _obey(core, lines.get())
                 notices.show([DOORS] * core.needs_doors_opened)
         finally:
             shell.dismiss(meanwhile)
-
-
-def _obey(core: Host, line: str) -> None:
-    match line.strip().lower():
-        case "release":
-            core.supervisor.halt = False
-        case "doors":
-            core.open_doors()
-        case _:  # whatever a hurried hand has typed
-            core.supervisor.halt = True
-
-
-def _typed_lines() -> queue.SimpleQueue[str]:
-    lines: queue.SimpleQueue[str] = queue.SimpleQueue()
-
-    def listen() -> None:
-        # Unbuffered, as a thread that waits on `sys.stdin` holds a lock that Python needs to exit.
-        with open(sys.stdin.fileno(), "rb", buffering=0, closefd=False) as terminal:
-            # In a terminal, Ctrl-D is one more way to press the stop, and not the end of it.
-            while (line := terminal.readline()) or terminal.isatty():
-                lines.put(line.decode(errors="replace"))
-            print("The input has ended, so Enter cannot stop the robots.", file=sys.stderr)
-
-    threading.Thread(target=listen, daemon=True).start()
-    return lines

@@ -12,13 +12,17 @@ import msgspec
 
 from lingodroids.core import Message
 from lingodroids.errors import UserError
+from lingodroids.host.console.board import Board
+from lingodroids.host.console.server import Console
 from lingodroids.host.run_folder import RunFolder
 from lingodroids.host.summary import Summary
 from lingodroids.messages import HOST
 from lingodroids.sim.live import LiveOffice
+from lingodroids.sim.overlay import Overlay
 from lingodroids.sim.settings import RunSettings
 from lingodroids.sim.simulation import Simulation
 from lingodroids.tools import host_command
+from lingodroids.tools.operating import in_real_time
 from lingodroids.tools.site import SITE_FILE, Robot, Site, SiteSettings, write_key
 from lingodroids.tum import read_tum
 
@@ -30,6 +34,8 @@ def run_live(
     folder: Path,
     addresses: Mapping[str, str] | None = None,
     launcher: Callable[[str], Sequence[str]] = lambda robot: (),
+    console: Console | None = None,
+    paused: bool = False,
 ) -> Summary:
     """This process is the host and the office. `launcher` goes before each robot's command."""
     settings, office = simulation.settings, simulation.office
@@ -50,6 +56,7 @@ def run_live(
         def turn_the_world() -> None:
             live.catch_up(shell.epoch)
             simulation.watch(live.now)
+            overlay.update()
             if core.needs_doors_opened:
                 office.world.open_doors()
                 core.open_doors()
@@ -58,6 +65,9 @@ def run_live(
 
         link = stack.enter_context(host_command.open_link(site))
         core, shell = host_command.start(site, link, store)
+        board = Board(console or Console(""), settings.names, settings.language)
+        stack.enter_context(in_real_time(core, board, folder, paused))
+        overlay = Overlay(board, office.world, simulation.truth)
         robots = [
             stack.enter_context(_robot(name, launcher(name), site, live, folder))
             for name in settings.names

@@ -1,6 +1,7 @@
 """`lingodroids sim`."""
 
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,6 +9,7 @@ from cyclopts import Parameter
 
 from lingodroids.errors import UserError
 from lingodroids.host.agenda import Stage
+from lingodroids.host.console.pace import Pace
 from lingodroids.host.run_folder import create_run_folder
 from lingodroids.settings import overlay
 from lingodroids.sim import recipes
@@ -15,8 +17,10 @@ from lingodroids.sim.resume import Offshoot, reopen
 from lingodroids.sim.settings import Recipe
 from lingodroids.sim.simulation import Simulation
 from lingodroids.tools.live import run_live
+from lingodroids.tools.operating import DEFAULTS, ConsoleOptions, serving
 from lingodroids.tools.progress import show_summary, watching
 from lingodroids.tools.starting import check_start, check_unfinished
+from lingodroids.tools.watched import run_watched
 
 
 def sim(
@@ -28,6 +32,9 @@ def sim(
     no_laser: bool = False,
     quick: bool = False,
     live: bool = False,
+    console: bool = False,
+    speed: str = "max",
+    options: ConsoleOptions = DEFAULTS,
     record: bool = False,
     settings: Path | None = None,
     out: Path | None = None,
@@ -53,6 +60,10 @@ def sim(
         Play a tenth of the games.
     live
         Rehearse in real time, with the field programs on ptys and UDP.
+    console
+        Serve the operator's console, and print its link.
+    speed
+        With --console, in lockstep: how many times real time, or max.
     record
         Also log each camera frame, with its odometry and scan, for `lingodroids map`.
     settings
@@ -87,13 +98,22 @@ def sim(
         simulation, offshoot = Simulation(recipes.quick(chosen) if quick else chosen), None
     if live and simulation.settings.simulation.faults:
         raise UserError("Faults strike only in lockstep. Leave out --live, or simulation.faults.")
-    folder = resume or create_run_folder(out)
-    if offshoot:
-        offshoot.plant(folder)
-    print(f"Writing to {folder}", file=sys.stderr)
-    if live:
-        summary = run_live(simulation, folder)
-    else:
-        with watching() as carry_on:
-            summary = simulation.run(folder, carry_on)
+    pace = Pace(speed)
+    if not console and (options != DEFAULTS or pace.speed):
+        raise UserError("--lan, --port, --paused and --speed belong to the console. Add --console.")
+    if live and pace.speed:
+        raise UserError("--live runs in real time. Leave out --speed, or --live.")
+    with serving(simulation.caption(), options) if console else nullcontext() as page:
+        folder = resume or create_run_folder(out)
+        if offshoot:
+            offshoot.plant(folder)
+        print(f"Writing to {folder}", file=sys.stderr)
+        if live:
+            summary = run_live(simulation, folder, console=page, paused=options.paused)
+        else:
+            with watching() as carry_on:
+                if page:
+                    summary = run_watched(simulation, folder, carry_on, page, pace, options.paused)
+                else:
+                    summary = simulation.run(folder, carry_on)
     show_summary(summary, folder)

@@ -1,0 +1,1 @@
+"""The operator's console: a web page, and the same controls in the terminal."""
