@@ -23,6 +23,7 @@ class Host:
         journal: Sequence[Message] = (),
     ) -> None:
         self.director = Director(settings, robots, journal)
+        self.stages = settings.stages
         self.supervisor = Supervisor(robots, run)
         self.onlooker: Callable[[float, Sequence[Envelope], Output], None] | None = None
         self._doors_open = False

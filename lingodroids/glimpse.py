@@ -30,7 +30,6 @@ class Glimpse(Message, frozen=True):
     changed: dict[int, bytes] = msgspec.field(default_factory=dict)  # by block
     speech: Speech | None = None
     route: list[Point] = msgspec.field(default_factory=list)
-    doing: str = ""
     stopped_because: str = ""
     is_moving: bool = False
     sensors: dict[str, bool] = msgspec.field(default_factory=dict)  # whether each is delivering

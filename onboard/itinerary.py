@@ -40,10 +40,13 @@ class Itinerary:
     def join_at(self, experience: int) -> None:
         self._way = self._routes.way_from(experience)
 
+    def points(self) -> Floats:
+        chart = self._slam.map
+        return np.vstack([chart.poses[self._way, :2], chart.locate(self._goal)])
+
     def ahead(self) -> tuple[Floats, float]:
         """The route's points up to the horizon, and the length of all that remains."""
-        chart, here = self._slam.map, self._slam.pose.point
-        points = np.vstack([chart.poses[self._way, :2], chart.locate(self._goal)])
+        here, points = self._slam.pose.point, self.points()
         along = np.hypot(*np.diff(points, axis=0, prepend=points[:1]).T).cumsum()
         gaps = distances(points[:-1][along[:-1] <= HORIZON], here)
         passed = int(gaps.argmin())

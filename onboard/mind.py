@@ -181,7 +181,7 @@ class Mind:
         out.drive = Drive(*self._navigator.velocity, expires, hold)
         self.tether.report(now, self._number, fault, base.volts if base else None, out)
         self.telemetry.sense(now, senses, frame.image if frame else None, audio is not None)
-        self.telemetry.step(self.order if self._script else None, hold, inbox, out)
+        self.telemetry.step(hold, inbox, out)
         out.wake(now + PERIOD_S)
         return out
 

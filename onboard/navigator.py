@@ -50,6 +50,7 @@ class Navigator:
         self.odometry = Pose()
         self.velocity = (0.0, 0.0)
         self.setbacks = 0  # times that it has found its way blocked
+        self._followed: tuple[float, Itinerary] | None = None  # and when it last was
         self._top_speed = top_speed
         self._has_laser = has_laser
         self._rng = rng
@@ -93,6 +94,12 @@ class Navigator:
     def distance_to(self, place: Place) -> float:
         return math.dist(self.slam.pose.point, self._at(place))
 
+    def route(self) -> Floats:
+        """The points still to pass, if it is on its way somewhere."""
+        if self._followed and self.now - self._followed[0] <= ESCAPE_S:
+            return self._followed[1].points()
+        return np.empty((0, 2))
+
     def pause(self, seconds: float) -> Script[None]:
         until = self.now + seconds
         while self.now < until:
@@ -106,6 +113,7 @@ class Navigator:
             if self.distance_to(goal) <= AT_GOAL:
                 return True
             self.look()
+            self._followed = self.now, itinerary
             way, remaining = self._way_ahead(itinerary, goal)
             if remaining < least - PROGRESS_M:
                 least, least_at = remaining, self.now

@@ -11,7 +11,7 @@ from lingodroids.games.player import Player
 from lingodroids.geometry import Floats
 from lingodroids.glimpse import BLOCK_LINKS, LINK_FORMAT, Glimpse, Speech, Watch
 from lingodroids.mapping.senses.contrast import Image
-from lingodroids.messages import HOST, Heartbeat, Order, WordKind, WordUse
+from lingodroids.messages import HOST, Heartbeat, WordKind, WordUse
 from lingodroids.onboard.navigator import Navigator
 from lingodroids.onboard.reflex import Senses
 
@@ -32,7 +32,6 @@ class Telemetry:
         self._sensed = dict.fromkeys(sensors, -math.inf)
         self._now = self._unblocked_at = 0.0
         self._image: Image | None = None
-        self._order: Order | None = None
         self._hold = ""
         self._heartbeats = self._serial = 0
         self._watch: Watch | None = None
@@ -53,9 +52,9 @@ class Telemetry:
         if has_audio:
             sensed["microphone"] = now
 
-    def step(self, order: Order | None, hold: str, inbox: Sequence[Envelope], out: Output) -> None:
-        """`order` is the one that it is still working on."""
-        self._order, self._hold = order, hold
+    def step(self, hold: str, inbox: Sequence[Envelope], out: Output) -> None:
+        """`hold` is why the mind forbids all motion."""
+        self._hold = hold
         if self._navigator.velocity == (0.0, 0.0) or not self._navigator.is_still:
             self._unblocked_at = self._now
         for sender, message, _ in inbox:
@@ -74,7 +73,7 @@ class Telemetry:
         navigator, chart = self._navigator, self._navigator.slam.map
         links = chart.poses[:, :2].astype(LINK_FORMAT).take(chart.links.ends, axis=0)
         blocks = [links[start : start + BLOCK_LINKS] for start in range(0, len(links), BLOCK_LINKS)]
-        route = np.empty((0, 2))
+        route = navigator.route()
         route = route[:: -math.ceil(len(route) / ROUTE_POINTS) or 1][::-1]  # keeping its goal
         return Glimpse(
             serial=self._serial,
@@ -85,7 +84,6 @@ class Telemetry:
             changed=self._most_changed(blocks),
             speech=self._new_speech(),
             route=[(x, y) for x, y in route.round(DECIMALS).tolist()],
-            doing=self._doing(),
             stopped_because=self._stopped_because(),
             is_moving=navigator.base is not None and not navigator.is_still,
             sensors={name: self._now - at <= SILENCE_S for name, at in self._sensed.items()},
@@ -112,9 +110,6 @@ class Telemetry:
             return None
         self._sent_speech = Speech(uses, self._player.meetings())
         return self._sent_speech
-
-    def _doing(self) -> str:
-        return type(self._order).__name__ if self._order else ""
 
     def _stopped_because(self) -> str:
         base = self._navigator.base

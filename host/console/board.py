@@ -5,15 +5,18 @@ import threading
 import time
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from typing import Self
 
 import numpy as np
 
 from lingodroids.core import Message
 from lingodroids.games.lexicon import LanguageSettings
+from lingodroids.games.messages import Response
+from lingodroids.games.rules import load_rules
 from lingodroids.geometry import Floats, Pose, rigid_fit
 from lingodroids.glimpse import LINK_FORMAT, Glimpse, Speech
-from lingodroids.host.console.conversation import tell
+from lingodroids.host.console.conversation import invitation, tell
 from lingodroids.host.console.language import picture
 from lingodroids.host.console.server import Console
 from lingodroids.host.console.view import Language, Score, Sight, Word
@@ -34,7 +37,8 @@ class Board:
         self.glimpses: dict[str, Glimpse] = {}
         self.languages: dict[str, Language] = {}
         self.scores: dict[str, Score] = {}
-        self._settings = language
+        self.destinations: dict[int, str] = {}  # of the go-to games under way
+        self._lexicon = partial(load_rules(language).lexicon, settings=language)
         self._colours: dict[str, str] = {}
         self._visited: set[str] = set()
         self._places: set[str] = set()
@@ -70,9 +74,18 @@ class Board:
                 self._places.add(response.word)
             case GoToPlayed():
                 self._score(record)
+                self._invite(
+                    record.start_s, record.order.speaker, record.order.game, record.speaker.word
+                )
+                del self.destinations[record.order.game]
         if exchange := tell(now, record, self.dress):
             self.console.say(exchange)
-        self.console.show("toponyms", self.toponyms)
+            self.console.show("toponyms", self.toponyms)
+
+    def overhear(self, now: float, speaker: str, response: Response) -> None:
+        """The journal tells of a go-to game only at its end."""
+        if response.request.kind == Game.GO_TO:
+            self._invite(now, speaker, response.request.game, response.word)
 
     def see(self, robot: str, glimpse: Glimpse) -> None:
         self.glimpses[robot], show = glimpse, self.console.show
@@ -85,6 +98,7 @@ class Board:
         show(f"sight/{robot}", Sight(glimpse.pose, glimpse.route, *counts, *pictures))
         if speech := glimpse.speech:
             self._places.update(use.word for use in speech.uses.get(WordKind.TOPONYM, []))
+            show("toponyms", self.toponyms)
             for uses in speech.uses.values():
                 for word in dict.fromkeys(use.word for use in uses):
                     self.dress(word)
@@ -108,6 +122,11 @@ class Board:
         """Words take their colours in the order in which they are first heard, as in the report."""
         ink = self._colours.setdefault(word, colour(len(self._colours)))
         return Word(word, ink, word in self._places and word not in self._visited)
+
+    def _invite(self, now: float, speaker: str, game: int, word: str) -> None:
+        if word and game not in self.destinations:
+            self.console.say(invitation(now, speaker, game, self.dress(word)))
+        self.destinations[game] = word
 
     def _align(self, robot: str, speech: Speech) -> None:
         """Turn each map to match the first robot's, by where both stood when they met."""
@@ -134,7 +153,7 @@ class Board:
             is_last, started = self._closing.wait(rest_s), time.thread_time()
             for robot in list(self._unpainted):
                 self.languages[robot] = picture(
-                    self._unpainted.pop(robot), self._settings, self.dress
+                    self._unpainted.pop(robot), self._lexicon, self.dress
                 )
                 self.console.show(f"language/{robot}", self.languages[robot])
             rest_s = max((time.thread_time() - started) / PAINTING_SHARE, LEAST_REST_S)

@@ -1,15 +1,17 @@
 """The operator's desk: it obeys the page and the terminal, and says how things stand."""
 
 import math
+import operator
 import time
 from collections.abc import Sequence
 
 from lingodroids.core import Envelope, Lane, Output
 from lingodroids.errors import UserError
+from lingodroids.games.messages import Response
 from lingodroids.glimpse import Glimpse
-from lingodroids.host.agenda import Stage
 from lingodroids.host.console.board import Board
 from lingodroids.host.console.commands import Command
+from lingodroids.host.console.conversation import describe
 from lingodroids.host.console.pace import Pace
 from lingodroids.host.console.roll import Member
 from lingodroids.host.console.view import Mood, Situation, clock
@@ -46,6 +48,8 @@ class Desk:
         for sender, message, _ in inbox:
             if isinstance(message, Status):
                 self._members[sender].hear(now, message)
+            elif isinstance(message, Response):
+                self.board.overhear(now, sender, message)
         self.see(inbox)
         for record in out.records:
             self.board.add(now, record)
@@ -98,7 +102,8 @@ class Desk:
             case "skip" if command.stage not in (None, self._stage()):
                 raise UserError("That stage has already ended.")
             case "skip":
-                raise UserError("Not yet.")
+                host.director.skip_stage()
+                return "Skipping to the survey that ends this stage."
             case "doors" if not host.needs_doors_opened:
                 raise UserError("The doors should stay as they are until the host asks.")
             case "doors":
@@ -108,7 +113,8 @@ class Desk:
                 known = ", ".join(self.board.toponyms) or "none yet"
                 raise UserError(f"No place is called {text!r}. Their words: {known}.")
             case "go":
-                raise UserError("Not yet.")
+                host.director.send_to(text)
+                return f"Sending the robots to {text}. The experiment then carries on."
             case "note":
                 return self._note(text)
             case "speed" if self.pace:
@@ -122,6 +128,7 @@ class Desk:
         robots = [
             member.health(
                 self._now,
+                self._doing(name),
                 supervisor.troubles.get(name, ""),
                 "" if self.is_halted and not member.has_confirmed_stop else hold,
             )
@@ -142,9 +149,9 @@ class Desk:
         return Situation(
             self._now,
             *self._headline(),
-            stages=[stage.replace("-", " ") for stage in Stage],
+            stages=[stage.replace("-", " ") for stage in self._host.stages],
             stage=self._stage(),
-            progress=self._stage() / len(Stage),
+            progress=operator.truediv(*self._host.director.progress),
             robots=robots,
             controls=[verb for verb, offer in offered.items() if offer and not self._has_ended],
             presses=self._presses,
@@ -152,8 +159,14 @@ class Desk:
         )
 
     def _stage(self) -> int:
-        task = self._host.director.task
-        return list(Stage).index(task.stage) if task else len(Stage)
+        stages, stage = self._host.stages, self._host.director.stage
+        return stages.index(stage) if stage else len(stages)
+
+    def _doing(self, robot: str) -> str:
+        underway = self._host.director.underway.get(robot)
+        if not underway or robot in underway.problems:
+            return "Standing by"
+        return describe(underway.task.order, robot, self.board.destinations)
 
     def _press_stop(self) -> None:
         self._presses += 1

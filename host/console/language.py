@@ -2,19 +2,19 @@
 
 import itertools
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from contourpy import contour_generator
 
 from lingodroids.games.coherence import GRID_M, grid
-from lingodroids.games.lexicon import LanguageSettings, Lexicon
+from lingodroids.games.lexicon import Lexicon
 from lingodroids.geometry import Floats, Point
 from lingodroids.glimpse import Speech
 from lingodroids.host.console.view import Band, Language, Territory, Word
-from lingodroids.messages import WordKind
+from lingodroids.messages import WordKind, WordUse
 
-FAINTEST = 0.01  # of confidence: a border drawn at exactly 0 would follow the grid
+FAINTEST = 0.02  # of confidence: a border drawn at exactly 0 would follow the grid
 CORNERS_AT_ONCE = 500  # bounds the memory, and how long the run can be kept waiting
 BAND_STEPS = 180
 DECIMALS = 2
@@ -22,9 +22,11 @@ DECIMALS = 2
 Dress = Callable[[str], Word]
 
 
-def picture(speech: Speech, settings: LanguageSettings, dress: Dress) -> Language:
+def picture(
+    speech: Speech, lexicon: Callable[[WordKind, Sequence[WordUse]], Lexicon], dress: Dress
+) -> Language:
     toponyms, distances, directions = (
-        Lexicon(kind, speech.uses.get(kind, []), settings) for kind in WordKind
+        lexicon(kind, speech.uses.get(kind, [])) for kind in WordKind
     )
     farthest = distances.elements.max(initial=0) + distances.neighbourhood
     return Language(

@@ -55,7 +55,7 @@ class Member:
     def is_answering(self, now: float) -> bool:
         return self._heard is not None and now - self._heard < ANSWERING_S
 
-    def health(self, now: float, trouble: str, hold: str) -> Health:
+    def health(self, now: float, doing: str, trouble: str, hold: str) -> Health:
         """`trouble` is its own, and `hold` is why the host keeps every robot still."""
         is_answering = self.is_answering(now)
         glimpse = self.glimpse if is_answering else Glimpse(0, now)  # old news would mislead
@@ -63,7 +63,7 @@ class Member:
         reason = trouble or (hold or glimpse.stopped_because if is_answering else "not answering")
         return Health(
             name=self.name,
-            doing=glimpse.doing,
+            doing=doing,
             stopped_because=reason,
             cure=cure(trouble),
             volts=volts,

@@ -7,7 +7,6 @@ const POOR_LINK = 0.7;
 
 export class Robot {
   #part;
-  #experiences = 0;
   #cells = null;
 
   constructor(name, parent) {
@@ -20,7 +19,7 @@ export class Robot {
 
   showSight(sight) {
     this.map.setSight(sight);
-    this.#experiences = sight.experiences;
+    setText(this.#part(".count"), `${sight.experiences.toLocaleString("en")} experiences`);
     this.#part(".senses").hidden = !sight.panorama;
     if (sight.panorama) this.#part(".panorama").src = `data:image/jpeg;base64,${sight.panorama}`;
     if (sight.pose_cells !== this.#cells) drawCells(this.#part(".cells"), bytes(sight.pose_cells));
@@ -35,7 +34,6 @@ export class Robot {
     const facts = [link(health)];
     if (health.volts !== null) facts.push([`${health.volts.toFixed(1)} V`, health.is_battery_low && "bad"]);
     for (const [name, works] of Object.entries(health.sensors)) facts.push(works ? [name] : [`${name} silent`, "bad"]);
-    facts.push([`${this.#experiences.toLocaleString("en")} experiences`, "plain"]);
     fill(this.#part(".health"), facts, () => facts.map(([text, tone]) => html("li", tone, text)));
   }
 }
