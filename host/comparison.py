@@ -67,7 +67,7 @@ def _picture(folder: Path, entrants: Sequence[Entrant], are_differences: bool) -
     panels = [
         Panel(
             f"{each.group.removeprefix('Final go-to, ').capitalize()}\n"
-            f"{each.title.removesuffix(' coherence')} ({each.unit.suffix.strip()})",
+            f"{each.title} ({each.unit.suffix.strip()})",
             each.unit,
             [entrant.estimates.get(key) for entrant in entrants],
             0 if are_differences else each.paper,

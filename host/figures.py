@@ -9,17 +9,19 @@ from matplotlib.collections import LineCollection
 from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.transforms import Bbox
+from PIL import Image
 
 from lingodroids.games.lexicon import Lexicon
 from lingodroids.geometry import Floats
 from lingodroids.host.agenda import Stage
-from lingodroids.host.scene import Chart, Scene
+from lingodroids.host.scene import Chart, Picture, Scene
 from lingodroids.messages import WordKind
 
 PANEL_INCHES = 4.6  # at this width the labels can still be read on a phone
 TITLE_INCHES = 0.3
 LABEL_POINTS = 9.5
 INK, FAINT, TRACK = "#1d2733", "#8a94a0", "#2b6cb0"
+PICTURE_PIXELS = 1600  # along the longer side
 MARGIN_M = 1.3
 TERRITORY_CELLS = 130  # along each side of a panel
 FAINTEST_CONFIDENCE = 0.01  # a border drawn at exactly 0 would follow the cells
@@ -28,7 +30,8 @@ FAINTEST_CONFIDENCE = 0.01  # a border drawn at exactly 0 would follow the cells
 def floor_plan_figure(scene: Scene, robot: str, stage: Stage) -> Figure:
     """Figure 2: the whole floor plan, under one robot's experience map."""
     chart = scene.chart(robot, stage)
-    view = _view([chart.experiences, *scene.faces])
+    corners = [(0, 0), scene.picture[1:]] if scene.picture else []
+    view = _view([chart.experiences, *scene.faces, np.reshape(corners, (-1, 2))])
     figure, [axes] = _map_panels(scene, [robot], view)
     _draw_map(axes, chart, TRACK, alpha=0.8)
     return figure
@@ -103,6 +106,8 @@ def _map_panels(scene: Scene, robots: Sequence[str], view: Bbox) -> tuple[Figure
         axes.apply_aspect()
         axes.set_axis_off()
         axes.add_collection(LineCollection(list(scene.faces), color=INK, lw=0.9, zorder=3))
+        if scene.picture:
+            _draw_picture(axes, scene.picture)
         _title(figure, robot, left=share * index)
         _draw_scale(axes, view)
         panels.append(axes)
@@ -119,6 +124,14 @@ def _draw_scale(axes: Axes, view: Bbox) -> None:
     start, y = view.x1 - metres, view.y1 + 0.035 * view.width
     axes.plot((start, view.x1), (y, y), c=FAINT, lw=2, clip_on=False, solid_capstyle="butt")
     axes.text(start, y, f"{metres} m  ", ha="right", va="center", size=LABEL_POINTS, c=INK)
+
+
+def _draw_picture(axes: Axes, picture: Picture) -> None:
+    """As ink on glass, so that the territories show through."""
+    ink = Image.new("RGBA", picture.pixels.shape[::-1], INK)
+    ink.putalpha(Image.fromarray(255 - picture.pixels))
+    ink.thumbnail((PICTURE_PIXELS, PICTURE_PIXELS))
+    axes.imshow(ink, extent=(0, picture.width_m, 0, picture.height_m), alpha=0.8, zorder=0.5)
 
 
 def _draw_map(axes: Axes, chart: Chart, colour: str, alpha: float) -> None:

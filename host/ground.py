@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.spatial import KDTree
 
-from lingodroids.geometry import Floats
+from lingodroids.geometry import Floats, Pose
 from lingodroids.host.agenda import Stage
 from lingodroids.host.results import Results
 from lingodroids.seeds import stream
@@ -43,9 +43,17 @@ class Ground:
         floor: Floats = CELL_M * np.unique(cells.reshape(-1, 2), axis=0)
         return floor
 
+    def frame(self, robot: str, survey: Stage) -> Pose:
+        """The turn and shift that best lay a robot's map on the ground."""
+        return self.results.frame(robot, survey)
+
+    def frames(self) -> dict[str, Pose]:
+        """For each robot's latest map."""
+        return {robot: self.frame(robot, self.results.last_survey) for robot in self.results.robots}
+
     def place(self, robot: str, survey: Stage, points: Sequence[Sequence[float]]) -> Floats:
         """Where on the ground these points of a robot's map lie."""
-        return self.results.frame(robot, survey).carry(np.reshape(points, (-1, 2)))
+        return self.frame(robot, survey).carry(np.reshape(points, (-1, 2)))
 
     def is_walled(self, stage: Stage, a: Floats, b: Floats) -> bool:
         return False

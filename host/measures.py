@@ -107,7 +107,7 @@ def _luck(key: str) -> dict[str, Measure]:
             "chance level", SHARE, lambda s: s.go_to[key].chance, paper.CHANCE.get(key)
         ),
         f"{key}_different_words": measure(
-            "would meet at different words", SHARE, lambda s: s.go_to[key].different_words
+            "different words", SHARE, lambda s: s.go_to[key].different_words
         ),
     }
 
@@ -123,7 +123,9 @@ def _language(key: str, field: str, title: str, unit: Unit) -> Measure:
 def _true(key: str, title: str, unit: Unit) -> dict[str, Measure]:
     def read(summary: Summary) -> Reading:
         value: float | dict[str, float] | None = (summary.truth or {}).get(key)
-        return statistics.fmean(value.values()) if isinstance(value, dict) else value
+        if isinstance(value, dict):  # by robot
+            return statistics.fmean(value.values()) if value else None
+        return value
 
     return {key: Measure("Ground truth", title, unit, read)}
 
@@ -148,10 +150,10 @@ MEASURES = {
         for key in VOCABULARIES
         for field, title, unit in (
             ("words", "words", COUNT),
-            ("production", "production coherence", SHARE),
+            ("production", "production", SHARE),
             (
                 "comprehension",
-                "comprehension coherence",
+                "comprehension",
                 DEGREES if key == "directions" else METRES,
             ),
             ("bits", "mutual information", BITS),
@@ -173,16 +175,16 @@ BRIEF = [
 def comparison(summary: Summary) -> list[tuple[str, str, str]]:
     """Rows of text: the measure, this run's figure and the paper's."""
     return [
-        (each.name, show(each.read(summary), each.unit), show(each.published, each.unit))
+        (each.name, show(each.read(summary), each.unit), show(each.published, each.unit, False))
         for each in (MEASURES[key] for key in BRIEF)
     ]
 
 
-def show(reading: Reading, unit: Unit = SHARE) -> str:
-    """A rate is shown with its 95% confidence interval."""
+def show(reading: Reading, unit: Unit = SHARE, with_interval: bool = True) -> str:
     if not isinstance(reading, Rate):
         return unit.show(reading)
     if not (interval := share_interval(*reading)):
         return NO_FIGURE
     hits, trials = reading
-    return f"{hits} of {trials} ({hits / trials:.0%}; {interval[0] * 100:.0f}-{interval[1]:.0%})"
+    span = f"; {interval[0] * 100:.0f}-{interval[1]:.0%}" if with_interval else ""
+    return f"{hits} of {trials} ({hits / trials:.0%}{span})"

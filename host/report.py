@@ -81,7 +81,7 @@ def _figures(scene: Scene, last_stage: Stage) -> Iterator[tuple[str, str, "Figur
     }
     for subject, (draw, stage) in subjects.items():
         if scene.results.is_surveyed(stage):
-            robots = scene.results.surveyed(stage)
+            robots = scene.results.members(stage)
             for robot in robots[:1] if subject == "plan" else robots:
                 yield subject, robot, draw(scene, robot, stage)
 

@@ -1,17 +1,30 @@
 """What a run has shown so far: a fold over the host's journal."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from lingodroids.core import Message
 from lingodroids.games.coherence import align_maps
 from lingodroids.games.lexicon import LanguageSettings, Lexicon
 from lingodroids.games.rules import load_rules
-from lingodroids.geometry import Pose
+from lingodroids.geometry import Point, Pose
 from lingodroids.host.agenda import Stage
-from lingodroids.host.journal import GamePlayed, GoToPlayed, Note, OrderFinished, Surveyed
-from lingodroids.messages import Game, Snapshot, WordKind, WordUse
+from lingodroids.host.journal import (
+    DoorsOpened,
+    GamePlayed,
+    GoToPlayed,
+    Interrupted,
+    MeetingMissed,
+    Note,
+    OrderFinished,
+    OrderGiven,
+    StageSkipped,
+    Surveyed,
+)
+from lingodroids.messages import Game, GoHome, Snapshot, WordKind, WordUse, cast
 
 UNSURVEYED = Snapshot(order=-1, experiences=[], born=[], links=[], uses={}, meetings={})
 
@@ -23,11 +36,13 @@ class Results:
         self.go_tos: list[GoToPlayed] = []
         self.notes: list[Note] = []
         self.troubled_orders: list[OrderFinished] = []
+        self.events = Counter[str]()  # that have no outcome to count
+        self.doors_opened = self.is_complete = False
         self.rules = load_rules(language)
         self._language = language
         self._visited_words: set[str] = set()
         self._snapshots: dict[tuple[str, Stage], Snapshot] = {}
-        self._frames: dict[tuple[str, Stage], Pose] = {}
+        self._frames: dict[Stage, dict[str, Pose]] = {}
 
     def add(self, record: Message) -> None:
         match record:
@@ -40,6 +55,17 @@ class Results:
             case Surveyed(stage, robot, snapshot):
                 self._snapshots[robot, stage] = snapshot
                 self._frames.clear()
+                self.is_complete |= self.is_surveyed(Stage.FINAL)
+            case OrderGiven(order=GoHome()):  # after the last stage, if that is not the final one
+                self.is_complete = True
+            case DoorsOpened():
+                self.doors_opened = True
+            case Interrupted():
+                self.events[f"An order was cut short: {record.reason}"] += 1
+            case MeetingMissed():
+                self.events["A where-are-we game found no pair in time"] += 1
+            case StageSkipped(stage):
+                self.events[f"The operator skipped the {stage} stage"] += 1
             case Note():
                 self.notes.append(record)
             case OrderFinished(problems=problems) if problems:
@@ -50,11 +76,23 @@ class Results:
         return kind == WordKind.TOPONYM and word not in self._visited_words
 
     def surveyed(self, stage: Stage) -> list[str]:
-        """A robot that joins late is missing from the first surveys."""
         return [robot for robot in self.robots if (robot, stage) in self._snapshots]
+
+    def members(self, stage: Stage) -> list[str]:
+        """The surveyed robots, less the newcomers, which play no game in the first two stages."""
+        early, robots = (Stage.EXPLORATION, Stage.INITIAL), self.surveyed(stage)
+        played: list[GamePlayed | GoToPlayed] = [*self.games, *self.go_tos]
+        founders = {name for game in played if game.stage in early for name in cast(game.order, ())}
+        return (
+            [name for name in robots if name in founders] if founders and stage in early else robots
+        )
 
     def is_surveyed(self, stage: Stage) -> bool:
         return len(self.surveyed(stage)) >= 2
+
+    @property
+    def last_survey(self) -> Stage:
+        return next(filter(self.is_surveyed, reversed(Stage)), Stage.EXPLORATION)
 
     def snapshot(self, robot: str, stage: Stage) -> Snapshot:
         """In the robot's own frame, and empty if it sent none."""
@@ -62,13 +100,9 @@ class Results:
 
     def frame(self, robot: str, stage: Stage) -> Pose:
         """What carries a robot's map into the first robot's frame, judged by the maps alone."""
-        first = self.robots[0]
-        if robot == first:
-            return Pose()
-        if (robot, stage) not in self._frames:
-            moving, fixed = self.snapshot(robot, stage), self.snapshot(first, stage)
-            self._frames[robot, stage] = align_maps(moving, fixed)
-        return self._frames[robot, stage]
+        if stage not in self._frames:
+            self._frames[stage] = self._align(stage)
+        return self._frames[stage][robot]
 
     def lexicon(
         self, robot: str, stage: Stage, kind: WordKind, frame: Pose | None = None
@@ -79,3 +113,24 @@ class Results:
             carry = (frame or self.frame(robot, stage)).carry
             uses = [WordUse(word, tuple(carry(np.array(point)))) for word, point in uses]
         return self.rules.lexicon(kind, uses, self._language)
+
+    def _align(self, stage: Stage) -> dict[str, Pose]:
+        """Map by map, each onto all before it, since some robots may never have met the first."""
+        first, *others = self.robots
+        frames, whole = {first: Pose()}, self.snapshot(first, stage)
+        left = {robot: self.snapshot(robot, stage) for robot in others}
+        while left:
+            robot = max(left, key=lambda each: len(left[each].meetings.keys() & whole.meetings))
+            part = left.pop(robot)
+            frame = frames[robot] = align_maps(part, whole)
+            meetings = zip(part.meetings, _carried(frame, part.meetings.values()), strict=True)
+            whole = replace(
+                whole,
+                experiences=whole.experiences + _carried(frame, part.experiences),
+                meetings=dict(meetings) | whole.meetings,
+            )
+        return frames
+
+
+def _carried(frame: Pose, points: Iterable[Point]) -> list[Point]:
+    return [frame.then(Pose(*point)).point for point in points]

@@ -16,7 +16,7 @@ from lingodroids.games.lexicon import LanguageSettings
 from lingodroids.host.journal import RECORDS
 from lingodroids.host.report import write_report
 from lingodroids.host.scene import Backdrop
-from lingodroids.host.summary import Summary
+from lingodroids.host.summary import SUMMARY, Summary
 from lingodroids.host.tables import Tables
 from lingodroids.messages import HOST
 from lingodroids.runlog import LOG, RunLog, read_log
@@ -87,5 +87,5 @@ class RunFolder:
 
     def conclude(self, summary: Summary, caption: str, backdrop: Backdrop | None) -> None:
         text = msgspec.json.format(msgspec.json.encode(summary))
-        disk.save(self._path / "summary.json", text + b"\n")
+        disk.save(self._path / SUMMARY, text + b"\n")
         write_report(self._path / "report.html", self.results, summary, caption, backdrop)

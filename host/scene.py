@@ -5,6 +5,7 @@ import math
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lingodroids.games.lexicon import Lexicon
 from lingodroids.geometry import Floats, Pose
@@ -17,11 +18,20 @@ FIRST_HUE = 0.58
 LIGHTNESSES = (0.46, 0.54, 0.38)  # these tell apart the hues that come close
 
 
+class Picture(NamedTuple):
+    """A floor plan in grey pixels. Its lower left corner is the origin."""
+
+    pixels: NDArray[np.uint8]
+    width_m: float
+    height_m: float
+
+
 class Backdrop(NamedTuple):
-    """The true floor plan, which only a simulation knows. It is for display alone."""
+    """A floor plan, from the simulator or from the user. It is for display alone."""
 
     faces: Floats  # a row for each segment: x0, y0, x1, y1
     frames: dict[str, Pose]  # carries each robot's map onto the plan
+    picture: Picture | None = None
 
 
 class Chart(NamedTuple):
@@ -36,6 +46,7 @@ class Scene:
     def __init__(self, results: Results, backdrop: Backdrop | None) -> None:
         self.results = results
         self.faces = (backdrop.faces if backdrop else np.empty(0)).reshape(-1, 2, 2)
+        self.picture = backdrop.picture if backdrop else None
         self.colours = _colours(results)
         self._frames = backdrop.frames if backdrop else {}
         first_map = results.snapshot(results.robots[0], Stage.EXPLORATION).experiences

@@ -4,10 +4,12 @@ import itertools
 import statistics
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
+from lingodroids.errors import UserError
 from lingodroids.games.coherence import coherence
 from lingodroids.host.agenda import Stage
 from lingodroids.host.estimates import Interval, share_interval
@@ -16,6 +18,7 @@ from lingodroids.host.journal import GoToPlayed, Outcome
 from lingodroids.host.results import Results
 from lingodroids.messages import Game, WordKind
 
+SUMMARY = "summary.json"
 VERSION = 1
 
 
@@ -72,13 +75,14 @@ class Problem(msgspec.Struct, frozen=True):
 
 class Summary(msgspec.Struct, frozen=True):
     version: int
-    complete: bool  # all five stages were played to their end
+    complete: bool  # its last stage was played to the end
     simulated_s: float
     wall_s: float
     go_to: dict[str, Tally]  # by the keys of ASSESSMENTS
     go_to_played: dict[str, int]  # by robot, without the declined games
     games: dict[str, int]
     problems: list[Problem]
+    events: dict[str, int]
     coherence: dict[str, Agreement]  # by the keys of VOCABULARIES
     truth: dict[str, Any] | None
 
@@ -91,7 +95,7 @@ def summarise(
     begun = [game.order for game in results.go_tos if game.outcome is not Outcome.DECLINED]
     return Summary(
         version=VERSION,
-        complete=results.is_surveyed(Stage.FINAL),
+        complete=results.is_complete,
         simulated_s=simulated_s,
         wall_s=wall_s,
         go_to={
@@ -112,11 +116,19 @@ def summarise(
             for finished in results.troubled_orders
             for robot, problem in finished.problems.items()
         ],
+        events=dict(results.events),
         coherence={
             key: agreement(results, stage, kind) for key, (_, stage, kind) in VOCABULARIES.items()
         },
         truth=truth,
     )
+
+
+def read_summary(folder: Path) -> Summary:
+    try:
+        return msgspec.json.decode((folder / SUMMARY).read_bytes(), type=Summary)
+    except (OSError, msgspec.DecodeError) as error:
+        raise UserError(f"Cannot read {folder / SUMMARY} ({error}). Move that run away.") from error
 
 
 def tally(games: Sequence[GoToPlayed], luck: Luck | None = None) -> Tally:
@@ -133,7 +145,7 @@ def tally(games: Sequence[GoToPlayed], luck: Luck | None = None) -> Tally:
 
 def agreement(results: Results, stage: Stage, kind: WordKind) -> Agreement:
     """A pair with no word in common scores 0, but has no comprehension gap to count."""
-    lexicons = [results.lexicon(robot, stage, kind) for robot in results.surveyed(stage)]
+    lexicons = [results.lexicon(robot, stage, kind) for robot in results.members(stage)]
     pairs = [coherence(a, b) for a, b in itertools.combinations(lexicons, 2)]
     if not (gaps := [pair.comprehension for pair in pairs if pair.comprehension is not None]):
         return Agreement(0, None, None, None)

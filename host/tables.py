@@ -32,6 +32,7 @@ COLUMNS = {
     "goto.csv": (
         *("game", "stage", "word", "imagined", *ROLES, "start_s", "end_s", "outcome"),
         *(f"{role}_{field}" for role in ROLES for field in TRIP_FIELDS),
+        "talk",
     ),
     "lexicon.csv": (
         *("robot", "stage", "word", "kind"),
@@ -114,6 +115,7 @@ def _go_to_row(game: GoToPlayed) -> Row:
         "start_s": game.start_s,
         "end_s": game.end_s,
         "outcome": game.outcome,
+        "talk": " / ".join(game.speaker.talk),
         **{
             f"{role}_{field}": getattr(trip, field)
             for role, trip in zip(ROLES, (game.speaker, game.hearer), strict=True)

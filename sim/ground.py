@@ -15,7 +15,6 @@ from lingodroids.sim.rays import crossings
 from lingodroids.sim.rooms import CELL, Rooms
 
 SMALLEST_ROOM_M2 = 1.0  # of clear floor; less is a nook behind a door
-DOORS_OPEN = {Stage.INITIAL: False, Stage.FINAL: True}
 
 Trajectory = list[tuple[float, Pose]]
 
@@ -27,19 +26,19 @@ class TrueGround(Ground):
         super().__init__(results, range_m)
         self._tracks = {robot: columns(track) for robot, track in tracks.items()}
         self._start = tracks[results.robots[0]][0][1].point
-        self._rooms = {stage: Rooms(plan, at, BODY_RADIUS) for stage, at in DOORS_OPEN.items()}
+        self._shut, self._opened = (Rooms(plan, at, BODY_RADIUS) for at in (False, True))
+        self._is_open = {Stage.INITIAL: False, Stage.FINAL: results.doors_opened}
         self._walls = {
             stage: np.reshape([(*f.start, *f.end) for f in plan.faces(at) if f.is_wall], (-1, 4))
-            for stage, at in DOORS_OPEN.items()
+            for stage, at in self._is_open.items()
         }
 
     def floor(self, stage: Stage) -> Floats:
-        rooms = self._rooms[stage]
+        rooms = self._opened if self._is_open[stage] else self._shut
         floor: Floats = rooms.points[rooms.labels == rooms.at(self._start)]
         return floor
 
     def frame(self, robot: str, survey: Stage) -> Pose:
-        """The turn and shift that best lay a robot's map on the floor plan."""
         snapshot = self.results.snapshot(robot, survey)
         if not snapshot.experiences:
             return Pose()
@@ -65,7 +64,7 @@ class TrueGround(Ground):
 
     def _closed_rooms(self) -> set[int]:
         """Those that robots can enter only once the doors are open."""
-        shut, opened = self._rooms[Stage.INITIAL], self._rooms[Stage.FINAL]
+        shut, opened = self._shut, self._opened
         labels, firsts, cells = np.unique(shut.labels, return_index=True, return_counts=True)
         home = opened.at(self._start)
         return {
@@ -76,7 +75,7 @@ class TrueGround(Ground):
 
     def _reached(self) -> set[int]:
         """The rooms in which both robots stood as they met at an imagined place."""
-        shut, reached = self._rooms[Stage.INITIAL], set[int]()
+        shut, reached = self._shut, set[int]()
         for game in self.results.go_tos:
             if game.stage is Stage.FINAL and game.imagined and game.outcome.met:
                 pair = (game.order.speaker, game.order.hearer)

@@ -53,6 +53,10 @@ def quick(settings: RunSettings) -> RunSettings:
 
 
 def read_changes(file: Path) -> dict[str, Any]:
-    table = read_toml(file)
-    world = convert(table, RunSettings, file).world
-    return table if world in BUILT_IN else table | {"world": str(file.parent / world)}
+    return located(read_toml(file), file.parent, file)
+
+
+def located(table: dict[str, Any], folder: Path, source: object) -> dict[str, Any]:
+    """A checked table of settings, whose world file is found from the folder that it lay in."""
+    world = convert(table, RunSettings, source).world
+    return table if world in BUILT_IN else table | {"world": str(folder / world)}

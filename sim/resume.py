@@ -45,6 +45,18 @@ def read_settings(folder: Path) -> RunSettings:
     return recipes.compose(path, {})
 
 
+def check_maps_suit(old: RunSettings, new: RunSettings, earlier: object) -> None:
+    fixed = {
+        "world": read_floor_plan(new.world) == read_floor_plan(old.world),
+        "recipe": new.recipe == old.recipe,
+        "robots": new.robots == old.robots,
+        "robot.laser": new.robot.laser == old.robot.laser,
+        "robot.mapping": new.robot.mapping == old.robot.mapping,
+    }
+    if changed := [key for key, is_same in fixed.items() if not is_same]:
+        raise UserError(f"The maps in {earlier} were made with another {changed[0]}. Keep it.")
+
+
 class Offshoot(NamedTuple):
     """A new run from an earlier one's stage. Planning it finds mistakes, and writes nothing."""
 
@@ -59,15 +71,7 @@ class Offshoot(NamedTuple):
         old = read_settings(earlier)
         new = convert(overlay(msgspec.to_builtins(old), changes), RunSettings, "The settings")
         new = recipes.quick(new) if quick else new
-        fixed = {
-            "world": read_floor_plan(new.world) == read_floor_plan(old.world),
-            "recipe": new.recipe == old.recipe,
-            "robots": new.robots == old.robots,
-            "robot.laser": new.robot.laser == old.robot.laser,
-            "robot.mapping": new.robot.mapping == old.robot.mapping,
-        }
-        if changed := [key for key, is_same in fixed.items() if not is_same]:
-            raise UserError(f"The maps in {earlier} were made with another {changed[0]}. Keep it.")
+        check_maps_suit(old, new, earlier)
         new = msgspec.structs.replace(
             new, experiment=inherit(old.experiment, new.experiment, stage)
         )

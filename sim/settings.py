@@ -1,5 +1,6 @@
 """Every setting of a simulated run."""
 
+from pathlib import Path
 from typing import Annotated, Literal
 
 import msgspec
@@ -42,3 +43,9 @@ class RunSettings(Settings, frozen=True):
     @property
     def names(self) -> tuple[str, ...]:
         return NAMES[: self.robots]
+
+    @property
+    def caption(self) -> str:
+        sensors = "with the laser" if self.robot.laser else "without the laser"
+        world = Path(self.world).name
+        return f"Simulated in {world}, {sensors}: {self.recipe} recipe, seed {self.seed}."

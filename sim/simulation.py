@@ -13,6 +13,7 @@ from lingodroids.core import Message
 from lingodroids.games.messages import Entry
 from lingodroids.host.director import Director
 from lingodroids.host.journal import DoorsOpened, GamePlayed, GoToPlayed, Surveyed
+from lingodroids.host.results import Results
 from lingodroids.host.run_folder import JOURNAL, RunFolder
 from lingodroids.host.scene import Backdrop
 from lingodroids.host.summary import Summary, summarise
@@ -113,12 +114,18 @@ class Simulation:
         wall_s = self._truth_log.earlier_wall_s + time.monotonic() - self._started
         self.truth.watch(now, final=True)
         self.truth.save(folder / "truth")
-        fits = {name: self.truth.fit(name, trajectory) for name, trajectory in believed.items()}
-        ground = self.truth.ground(host.results, self.settings.robot.hearing.range_m)
-        summary = summarise(ground, now, wall_s, self.truth.scores(fits) | ground.scores())
-        frames = {name: fit.frame for name, fit in fits.items()}
-        host.conclude(summary, self.caption(), Backdrop(self._plan, frames))
+        summary, backdrop = self.score(host.results, believed, now, wall_s)
+        host.conclude(summary, self.settings.caption, backdrop)
         return summary
+
+    def score(
+        self, results: Results, believed: Mapping[str, Trajectory], now: float, wall_s: float
+    ) -> tuple[Summary, Backdrop]:
+        fits = {name: self.truth.fit(name, track) for name, track in believed.items() if track}
+        ground = self.truth.ground(results, self.settings.robot.hearing.range_m)
+        summary = summarise(ground, now, wall_s, self.truth.scores(fits) | ground.scores())
+        frames = ground.frames() | {name: fit.frame for name, fit in fits.items()}
+        return summary, Backdrop(self._plan, frames)
 
     def _store(self, name: str, now: float, records: Sequence[Message]) -> None:
         if not records:
@@ -140,9 +147,3 @@ class Simulation:
             disk.copy(Path(settings.world), folder / copy)
             settings = msgspec.structs.replace(settings, world=copy)
         disk.save(folder / "settings.toml", msgspec.toml.encode(settings))
-
-    def caption(self) -> str:
-        settings = self.settings
-        sensors = "with the laser" if settings.robot.laser else "without the laser"
-        world = Path(settings.world).name
-        return f"Simulated in {world}, {sensors}: {settings.recipe} recipe, seed {settings.seed}."

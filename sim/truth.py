@@ -68,8 +68,6 @@ class Truth:
 
     def fit(self, robot: str, believed: Trajectory) -> MapFit:
         """Lay a robot's own trajectory on its true one."""
-        if not believed:
-            return MapFit(self.trajectories[robot][0][1], 0.0)
         times, points = columns(believed)
         truly = positions(*columns(self.trajectories[robot]), times)
         frame = rigid_fit(points, truly)

@@ -36,6 +36,20 @@ def built_with(folder: Path) -> int | None:
     return next((record.seed for _, record in records if isinstance(record, Built)), None)
 
 
+def recall(folder: Path, truth: Truth, office: Office) -> Watched | None:
+    """Put the bodies where the log has them last, with their history. Gives its last record."""
+    past = [r for _, r in read_log(folder / TRUTH_LOG, [Watched]) if isinstance(r, Watched)]
+    if not past:
+        return None
+    for name, pioneer in office.pioneers.items():
+        truth.trajectories[name][:] = [pose for each in past for pose in each.poses[name]]
+        pioneer.body.place(truth.trajectories[name][-1][1])
+        pioneer.body.impacts = past[-1].impacts.get(name, [])
+    for each in past:
+        truth.meetings |= each.meetings
+    return past[-1]
+
+
 class TruthLog:
     def __init__(self, folder: Path, truth: Truth, office: Office) -> None:
         """Puts the bodies where the log has them last."""
@@ -44,10 +58,10 @@ class TruthLog:
         self.earlier_wall_s = 0.0
         self.due = -math.inf
         self._truth, self._bodies = truth, {n: each.body for n, each in office.pioneers.items()}
-        past = [r for _, r in read_log(folder / TRUTH_LOG, [Watched]) if isinstance(r, Watched)]
         self._poses = self._meetings = 0
-        if past:
-            self._restore(past)
+        if last := recall(folder, truth, office):
+            self.earlier_wall_s = last.wall_s
+            self._count()
         else:
             self.log.write(0.0, [Built(office.seed)])
 
@@ -68,16 +82,6 @@ class TruthLog:
         self.log.write(now, [news])
         self._count()
         self.due = (now // PERIOD_S + 1) * PERIOD_S
-
-    def _restore(self, past: list[Watched]) -> None:
-        truth, self.earlier_wall_s = self._truth, past[-1].wall_s
-        for name, body in self._bodies.items():
-            truth.trajectories[name][:] = [pose for each in past for pose in each.poses[name]]
-            body.place(truth.trajectories[name][-1][1])
-            body.impacts = past[-1].impacts.get(name, [])
-        for each in past:
-            truth.meetings |= each.meetings
-        self._count()
 
     def _count(self) -> None:
         self._poses = min(map(len, self._truth.trajectories.values()))

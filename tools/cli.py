@@ -15,6 +15,9 @@ app = App(
 )
 # By name, so that a command loads only what it uses.
 app.command("lingodroids.tools.sim_command:sim", name="sim", help="Run the experiment, simulated.")
+app.command("lingodroids.tools.study.command:study", name="study", help="Simulate many runs.")
+app.command("lingodroids.tools.report_command:report", name="report", help="Report on runs.")
+app.command("lingodroids.tools.export_command:export", name="export", help="Write a ROS 2 bag.")
 app.command("lingodroids.tools.site:init", name="init", help="Write a site file and a key.")
 app.command("lingodroids.tools.deploy.command:deploy", name="deploy", help="Install on a robot.")
 app.command("lingodroids.tools.robot_command:robot", name="robot", help="Run on a robot.")

@@ -47,7 +47,7 @@ def host(*, site: Path = HERE, out: Path | None = None, options: ConsoleOptions 
                 direct(core, shell)
     ground = Ground(files.results, settings.robot.hearing.range_m)
     summary = summarise(ground, shell.now, shell.now, truth=None)
-    files.conclude(summary, f"A field run: {settings.recipe} recipe.", backdrop=None)
+    files.conclude(summary, settings.caption, backdrop=None)
     show_summary(summary, folder)
 
 

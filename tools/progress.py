@@ -73,13 +73,17 @@ def watching() -> Iterator[Callable[[Director], bool]]:
         yield carry_on
 
 
-def show_summary(summary: Summary, folder: Path) -> None:
+def show_figures(summary: Summary, folder: Path) -> None:
     ours = "This run (simulated)" if summary.truth else "This run"
     figures = (Column(title, justify="right") for title in (ours, "Paper"))
-    table = Table("Measure", *figures, box=box.SIMPLE_HEAD)
+    table = Table("Measure", *figures, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for row in comparison(summary):
         table.add_row(*row)
     Console().print(table)
     print(f"Report: {folder / 'report.html'}")
+
+
+def show_summary(summary: Summary, folder: Path) -> None:
+    show_figures(summary, folder)
     if not summary.complete:
         sys.exit("Stopped early. The folder holds the games played so far.")

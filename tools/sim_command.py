@@ -103,7 +103,7 @@ def sim(
         raise UserError("--lan, --port, --paused and --speed belong to the console. Add --console.")
     if live and pace.speed:
         raise UserError("--live runs in real time. Leave out --speed, or --live.")
-    with serving(simulation.caption(), options) if console else nullcontext() as page:
+    with serving(simulation.settings.caption, options) if console else nullcontext() as page:
         folder = resume or create_run_folder(out)
         if offshoot:
             offshoot.plant(folder)

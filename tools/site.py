@@ -50,6 +50,10 @@ class SiteSettings(Settings, frozen=True, kw_only=True):
             raise ValueError("Expected a different address for the host and for each robot")
 
     @property
+    def caption(self) -> str:
+        return f"A field run: {self.recipe} recipe."
+
+    @property
     def addresses(self) -> dict[str, str]:
         return {HOST: self.host} | {name: robot.address for name, robot in self.robots.items()}
 

@@ -58,7 +58,7 @@ def test_a_simulated_run_on_a_large_floor(report, journal, fold):
     for expected in (
         "Simulated: world office",
         "6 language games and 7 go-to games in 2 h 5 min of their time (1 min 1 s by the clock)",
-        "Initial go-to: met 2 of 3 (67%; 21-94%) 38 of 50 (76%; 63-86%)",
+        "Initial go-to: met 2 of 3 (67%; 21-94%) 38 of 50 (76%)",
         "kuzo 1 1 2 of 2 (100%; 34-100%) pize 1 0 of 1",
         "This run 1 1 1 33.3% met; 95% interval 6.1 to 79.2%; chance",
         "Paper 16 6 7 2",

@@ -1,10 +1,12 @@
 import math
 
 import pytest
+from msgspec.structs import replace
 
 from lingodroids.geometry import Pose
 from lingodroids.host.agenda import Stage
-from lingodroids.messages import WordKind
+from lingodroids.host.journal import OrderGiven
+from lingodroids.messages import GoHome, WordKind
 
 
 def test_toponyms_are_carried_into_the_first_robots_frame(journal, fold):
@@ -23,3 +25,33 @@ def test_a_late_survey_replaces_the_alignment_made_without_it(journal, fold):
     results.add(journal[5])
     assert results.is_surveyed(Stage.EXPLORATION)
     assert results.frame("bob", Stage.EXPLORATION).heading == pytest.approx(-math.pi / 2)
+
+
+def test_a_robot_that_never_met_the_first_is_aligned_through_another(journal, fold):
+    ann, bob = journal[4:6]
+    frame, met = Pose(3, -7, 2.5), {8: (10.0, 22.0), 9: (10.0, 26.0)}
+
+    def own(point):
+        return frame.to(Pose(*point)).point
+
+    bob = replace(bob, snapshot=replace(bob.snapshot, meetings=bob.snapshot.meetings | met))
+    experiences = [own(point) for point in bob.snapshot.experiences]
+    meetings = {game: own(point) for game, point in met.items()}
+    cy = replace(
+        bob, robot="cy", snapshot=replace(bob.snapshot, experiences=experiences, meetings=meetings)
+    )
+    results = fold([ann, bob, cy], ("ann", "cy", "bob"))
+    expected = results.frame("bob", Stage.EXPLORATION).then(frame)
+    assert results.frame("cy", Stage.EXPLORATION) == pytest.approx(expected)
+
+
+def test_a_newcomer_counts_only_from_the_stage_in_which_it_joins(journal, fold):
+    surveys = [replace(r, robot="cy") for r in journal if getattr(r, "robot", "") == "ann"]
+    results = fold([*journal, *surveys], ("ann", "bob", "cy"))
+    assert results.members(Stage.EXPLORATION) == ["ann", "bob"]
+    assert results.members(Stage.GENERATIVE) == ["ann", "bob", "cy"]
+
+
+def test_a_run_of_fewer_stages_is_complete_once_the_robots_are_sent_home(journal, fold):
+    home = OrderGiven(Stage.EXPLORATION, 9, GoHome(9, 60.0))
+    assert (fold(journal[:6]).is_complete, fold([*journal[:6], home]).is_complete) == (False, True)

@@ -52,15 +52,15 @@ def test_the_stored_form_reads_back(summary):
 
 def test_the_comparison_sets_this_run_beside_the_paper(summary):
     rows = {measure: figures for measure, *figures in comparison(summary)}
-    assert rows["Initial go-to: met"] == ["2 of 3 (67%; 21-94%)", "38 of 50 (76%; 63-86%)"]
+    assert rows["Initial go-to: met"] == ["2 of 3 (67%; 21-94%)", "38 of 50 (76%)"]
     assert rows["Final go-to, imagined places: met"] == [
         "1 of 3 (33%; 6-79%)",
-        "16 of 31 (52%; 35-68%)",
+        "16 of 31 (52%)",
     ]
     assert rows["Final go-to, visited places: met"] == ["0 of 1 (0%; 0-79%)", "-"]
-    assert rows["Directions: comprehension coherence"] == ["10.0°", "10.0°"]
-    assert rows["All toponyms: comprehension coherence"] == ["0.500 m", "3.260 m"]
-    assert rows["Distances: production coherence"] == ["69.2%", "73.2%"]  # 9 of 13 distances
+    assert rows["Directions: comprehension"] == ["10.0°", "10.0°"]
+    assert rows["All toponyms: comprehension"] == ["0.500 m", "3.260 m"]
+    assert rows["Distances: production"] == ["69.2%", "73.2%"]  # 9 of 13 distances
     assert rows["Distances: mutual information"] == ["0.00 bits", "-"]
 
 

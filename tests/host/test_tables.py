@@ -36,13 +36,13 @@ def test_a_go_to_row_holds_each_robots_own_record(folder):
     assert header == (
         "game,stage,word,imagined,speaker,hearer,start_s,end_s,outcome,"
         "speaker_found,speaker_heard,speaker_range_m,speaker_miss_m,speaker_reason,"
-        "hearer_found,hearer_heard,hearer_range_m,hearer_miss_m,hearer_reason"
+        "hearer_found,hearer_heard,hearer_range_m,hearer_miss_m,hearer_reason,talk"
     )
     assert len(rows) == 7
     assert rows[1] == (
-        "5,initial,kuzo,0,ann,bob,50.000,55.000,one_met,1,1,1.250,0.100,,1,0,,0.200,no beep"
+        "5,initial,kuzo,0,ann,bob,50.000,55.000,one_met,1,1,1.250,0.100,,1,0,,0.200,no beep,"
     )
-    assert rows[5] == "12,final,reya,1,bob,ann,120.000,125.000,declined,0,0,,,,0,0,,,no route"
+    assert rows[5] == "12,final,reya,1,bob,ann,120.000,125.000,declined,0,0,,,,0,0,,,no route,"
 
 
 def test_prototypes_are_in_the_robots_own_frame(folder):

@@ -8,7 +8,7 @@ from lingodroids.games.messages import Trip
 from lingodroids.geometry import Pose
 from lingodroids.host.agenda import Stage
 from lingodroids.host.ground import Ground
-from lingodroids.host.journal import GoToPlayed, Surveyed
+from lingodroids.host.journal import DoorsOpened, GoToPlayed, Surveyed
 from lingodroids.host.results import Results
 from lingodroids.messages import Game, Play, Snapshot
 from lingodroids.onboard.pioneer import BODY_RADIUS
@@ -24,7 +24,7 @@ CENTRE, NORTH_EAST, SOUTH_EAST, SOUTH = (4.6, 4.7), (10.5, 6.0), (10.5, 2.4), (3
 def ground(records, ann=(), bob=(), plan=OFFICE):
     """Each robot starts in the centre, and is at its next spot each second."""
     results = Results(ROBOTS, LanguageSettings())
-    for record in records:
+    for record in (*records, DoorsOpened()):
         results.add(record)
     tracks = {
         robot: [(float(time), Pose(*spot)) for time, spot in enumerate([CENTRE, *spots])]

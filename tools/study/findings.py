@@ -1,0 +1,134 @@
+"""What a study's finished runs show: runs.csv, summary.csv and the report."""
+
+import math
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from lingodroids.host.comparison import Entrant, write_comparison
+from lingodroids.host.estimates import Estimate, Interval, mean_of
+from lingodroids.host.measures import MEASURES
+from lingodroids.host.summary import read_summary
+from lingodroids.host.tables import Row, write_csv
+from lingodroids.tools.study.design import Condition, Design, spelt
+from lingodroids.tools.study.runner import Ledger
+from lingodroids.tools.study.trial import code_digest, read_provenance, run_name
+
+STATISTICS = ("n", "mean", "sd", "low", "high", "min", "max")
+DIFFERENCE = tuple(f"difference_{name}" for name in STATISTICS)
+
+Figures = Mapping[int, Mapping[str, float]]  # by seed, then by measure
+
+
+class Findings:
+    def __init__(self, design: Design, ledger: Ledger) -> None:
+        self._design, self._ledger = design, ledger
+        self._provenances = {name: read_provenance(path) for name, path in ledger.finished.items()}
+        self._figures = {name: self._read(each) for name, each in design.conditions.items()}
+        conditions = design.conditions.values()
+        self.means = [self._mean(each) for each in conditions]
+        self.differences = [self._difference(each) for each in conditions if each.baseline]
+
+    def write(self, folder: Path) -> None:
+        [first, *_] = self._design.conditions.values()
+        labels = list(_labels(first))
+        provenance = ("seed", "status", "problem", "folder", "code", "resumed")
+        write_csv(folder / "runs.csv", (*labels, *provenance, *MEASURES), self._run_rows(folder))
+        columns = (*labels, "measure", *STATISTICS, "paper", "baseline", *DIFFERENCE)
+        write_csv(folder / "summary.csv", columns, self._summary_rows())
+        caption = f"A simulated study: {self._design.title}"
+        write_comparison(folder, caption, self.means, self.differences, self.warnings, True)
+
+    @property
+    def warnings(self) -> list[str]:
+        planned = sum(len(each.seeds) for each in self._design.conditions.values())
+        done, made = len(self._ledger.finished), self._provenances.values()
+        stale = sum(each.code != (code_digest(),) for each in made)
+        resumed = sum(each.resumed for each in made)
+        cautions = {
+            f"Only {done} of {planned} runs are finished, and only those count.": done < planned,
+            f"{stale} of the runs were made by other code than this. "
+            "To make them again, give another --out.": stale,
+            f"{resumed} of the runs were cut short and resumed, as after a power cut, "
+            "so their seeds alone do not repeat them.": resumed,
+        }
+        failures = [f"{name} failed: {problem}" for name, problem in self._ledger.failed.items()]
+        return [text for text, applies in cautions.items() if applies] + failures
+
+    def _read(self, condition: Condition) -> Figures:
+        figures = {}
+        for seed in condition.seeds:
+            if folder := self._ledger.finished.get(run_name(condition.name, seed)):
+                summary = read_summary(folder)
+                estimates = {key: measure.of(summary) for key, measure in MEASURES.items()}
+                figures[seed] = {key: each.mean for key, each in estimates.items() if each}
+        return figures
+
+    def _mean(self, condition: Condition) -> Entrant:
+        figures = self._figures[condition.name]
+        remark = f"{len(figures)} of {len(condition.seeds)} seeds"
+        if condition.parent:
+            remark += f", branched from {condition.parent} at {condition.stage}"
+        return Entrant(condition.name, remark, _estimates(figures))
+
+    def _difference(self, condition: Condition) -> Entrant:
+        ours, theirs = self._figures[condition.name], self._figures[condition.baseline]
+        paired = {
+            seed: {key: ours[seed][key] - value for key, value in base.items() if key in ours[seed]}
+            for seed, base in theirs.items()
+            if seed in ours
+        }
+        estimates = _estimates(paired, (-math.inf, math.inf))
+        return Entrant(condition.name, f"less {condition.baseline}", estimates)
+
+    def _run_rows(self, study: Path) -> Iterator[Row]:
+        for condition in self._design.conditions.values():
+            for seed in condition.seeds:
+                name, row = run_name(condition.name, seed), _labels(condition) | {"seed": seed}
+                if folder := self._ledger.finished.get(name):
+                    made = self._provenances[name]
+                    row |= {"status": "finished", "folder": str(folder.relative_to(study))}
+                    row |= {"code": " ".join(made.code), "resumed": made.resumed}
+                    yield row | dict(self._figures[condition.name][seed])
+                else:
+                    problem = self._ledger.failed.get(name)
+                    yield row | {
+                        "status": "failed" if problem else "unfinished",
+                        "problem": problem,
+                    }
+
+    def _summary_rows(self) -> Iterator[Row]:
+        differences = {each.name: each.estimates for each in self.differences}
+        for condition, means in zip(self._design.conditions.values(), self.means, strict=True):
+            for key, measure in MEASURES.items():
+                row = _labels(condition) | {"measure": key, "paper": measure.paper}
+                row |= zip(STATISTICS, _statistics(means.estimates.get(key)), strict=False)
+                if condition.baseline:
+                    difference = _statistics(differences[condition.name].get(key))
+                    row |= zip(
+                        ("baseline", *DIFFERENCE), (condition.baseline, *difference), strict=False
+                    )
+                yield row
+
+
+def _estimates(figures: Figures, bounds: Interval | None = None) -> dict[str, Estimate]:
+    """A run without a figure, such as a rate of no games, is left out of that measure alone."""
+    estimates = {
+        key: mean_of([run[key] for run in figures.values() if key in run], bounds or unit.bounds)
+        for key, (_, _, unit, *_) in MEASURES.items()
+    }
+    return {key: each for key, each in estimates.items() if each}
+
+
+def _statistics(estimate: Estimate | None) -> tuple[float | None, ...]:
+    if not estimate:
+        return (0,)
+    values, interval = estimate.values, estimate.interval or (None, None)
+    return len(values), estimate.mean, estimate.deviation, *interval, min(values), max(values)
+
+
+def _labels(condition: Condition) -> Row:
+    cell = {
+        key: value if isinstance(value, int | float) else spelt(value)
+        for key, value in condition.cell.items()
+    }
+    return {"condition": condition.name, "variant": condition.variant, **cell}
