@@ -14,7 +14,7 @@ from lingodroids.host.run_folder import read_journal
 COUNTS = {
     Stage.EXPLORATION: ("where_are_we",),
     Stage.INITIAL: ("initial_go_to",),
-    Stage.GENERATIVE: ("how_far", "what_direction", "where_is_there"),
+    Stage.GENERATIVE: ("how_far", "what_direction", "where_is_there", "lessons"),
 }
 
 
@@ -27,10 +27,12 @@ class Branch(NamedTuple):
         return self.journal[-1][0]
 
 
-def branch_at(earlier: Path, stage: Stage) -> Branch:
-    if not _before(stage):
-        raise UserError(f"Nothing comes before the {stage} stage. Leave out --from and --stage.")
-    before, journal = _before(stage)[-1], read_journal(earlier)
+def branch_at(earlier: Path, played: ExperimentSettings, stage: Stage) -> Branch:
+    if not (stages := _before(stage, played)):
+        raise UserError(
+            f"Nothing in {earlier} comes before the {stage} stage. Give a later --stage."
+        )
+    before, journal = stages[-1], read_journal(earlier)
     surveys = {
         r.snapshot.order for _, r in journal if isinstance(r, Surveyed) and r.stage is before
     }
@@ -44,11 +46,13 @@ def branch_at(earlier: Path, stage: Stage) -> Branch:
 
 
 def inherit(old: ExperimentSettings, new: ExperimentSettings, stage: Stage) -> ExperimentSettings:
-    """The new settings, with the numbers of games that the earlier stages really had."""
-    played = [count for each in _before(stage) for count in COUNTS.get(each, ())]
-    games = replace(new.games, **{count: getattr(old.games, count) for count in played})
-    return replace(new, games=games)
+    """The new settings, with the stages and the games that really came before."""
+    before, later = _before(stage, old), list(Stage)[list(Stage).index(stage) :]
+    counts = {name: getattr(old.games, name) for each in before for name in COUNTS.get(each, ())}
+    if stage in new.stages:
+        later = [each for each in later if each in new.stages]
+    return replace(new, stages=(*before, *later), games=replace(new.games, **counts))
 
 
-def _before(stage: Stage) -> list[Stage]:
-    return list(Stage)[: list(Stage).index(stage)]
+def _before(stage: Stage, settings: ExperimentSettings) -> list[Stage]:
+    return [each for each in list(Stage)[: list(Stage).index(stage)] if each in settings.stages]

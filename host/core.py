@@ -8,6 +8,7 @@ from lingodroids.glimpse import Glimpse
 from lingodroids.host import director
 from lingodroids.host.agenda import ExperimentSettings
 from lingodroids.host.director import Director
+from lingodroids.host.reunion import Reunion
 from lingodroids.host.supervisor import Supervisor
 from lingodroids.messages import Marked, Status
 
@@ -22,10 +23,16 @@ class Host:
         run: str,
         journal: Sequence[Message] = (),
     ) -> None:
-        self.director = Director(settings, robots, journal)
         self.stages = settings.stages
-        self.supervisor = Supervisor(robots, run)
         self.onlooker: Callable[[float, Sequence[Envelope], Output], None] | None = None
+        self._settings, self._robots, self._run = settings, robots, run
+        self.restart(journal)
+
+    def restart(self, journal: Sequence[Message]) -> None:
+        """Forget all but the journal."""
+        self.director = Director(self._settings, self._robots, journal)
+        self.supervisor = Supervisor(self._robots, self._run)
+        self._reunion = Reunion(self._robots, self.director, self.supervisor, bool(journal))
         self._doors_open = False
 
     @property
@@ -38,9 +45,10 @@ class Host:
 
     def step(self, now: float, inbox: Sequence[Envelope]) -> Output:
         out = Output()
-        if self.supervisor.has_gathered:
+        if self.supervisor.has_gathered and self._reunion.is_over:
             out = self.director.step(now, inbox, self._doors_open)
         self.supervisor.step(now, inbox, out)
+        self._reunion.step(now, inbox, out)
         if self.onlooker:
             self.onlooker(now, inbox, out)
         return out

@@ -100,6 +100,10 @@ class Director:
         return self._ledger.progress
 
     @property
+    def played(self) -> Iterable[GamePlayed]:
+        return self._ledger.recorded.values()
+
+    @property
     def wants_doors_open(self) -> bool:
         if not (task := self.task) or self._ledger.doors_open:
             return False
@@ -113,13 +117,12 @@ class Director:
         """At the next step, send everyone to a toponym. The experiment then carries on."""
         self._errand = word
 
-    def interrupt(self, now: float, robot: str, reason: str, out: Output) -> None:
-        """Abandon the order that a robot is on. The next step gives its task again."""
-        if underway := self.underway.get(robot):
-            task = underway.task
-            if not isinstance(task.order, Mingle):
-                self._record(Interrupted(task.stage, now, task.order, reason), out)
-            self._release(underway)
+    def interrupt(self, now: float, reason: str, out: Output) -> None:
+        """Abandon every order, and any that an earlier life left. Their tasks are given again."""
+        for given in list(self._ledger.unfinished.values()):
+            self._record(Interrupted(given.stage, now, given.order, reason), out)
+        self.underway.clear()
+        self._has_news = True
 
     def step(self, now: float, inbox: Sequence[Envelope], doors_open: bool = False) -> Output:
         """`doors_open` is the operator's word that they are."""
@@ -128,7 +131,7 @@ class Director:
             self._record(DoorsOpened(), out)
         for sender, message, _ in inbox:
             if isinstance(message, Response):
-                self._note_game(now, sender, message, out)
+                self.note_game(now, sender, message, out)
             elif underway := self.underway.get(sender):
                 underway.receive(sender, message)
                 if underway.is_reported:
@@ -143,8 +146,7 @@ class Director:
 
     def _obey_operator(self, now: float, out: Output) -> None:
         if self._skipping or self._errand:
-            for robot in self._robots:
-                self.interrupt(now, robot, "the operator's order", out)
+            self.interrupt(now, "the operator's order", out)
         if self._skipping:
             self._record(StageSkipped(self._skipping), out)
         if self._errand:
@@ -203,7 +205,7 @@ class Director:
             self.underway[robot] = underway
             out.send(robot, order)
 
-    def _note_game(self, now: float, sender: str, response: Response, out: Output) -> None:
+    def note_game(self, now: float, sender: str, response: Response, out: Output) -> None:
         game, ledger = response.request.game, self._ledger
         if response.word and game in ledger.games and game not in ledger.recorded:
             stage, order = ledger.games[game]

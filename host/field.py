@@ -4,8 +4,9 @@ import time
 from collections.abc import Callable, Sequence
 
 from lingodroids.core import Envelope, Message, Output
-from lingodroids.host.supervisor import OPERATOR, Supervisor
+from lingodroids.host.supervisor import FORGETFUL, OPERATOR, RESTARTED, Supervisor
 from lingodroids.link.udp import UdpLink
+from lingodroids.messages import SEARCHING
 from lingodroids.notices import Notices
 
 PERIOD_S = 0.02
@@ -18,6 +19,10 @@ CURES = {
     "low battery": "Charge it, or swap its batteries one at a time.",
     "not at home": "Press the emergency stop, stand the robot on its home, and release.",
     "held by an earlier emergency stop": "Release it, once that is safe.",
+    SEARCHING: "It drives until it knows a place. If this lasts, carry it to mapped ground.",
+    RESTARTED: "If you were driving it by hand, press Q and start again.",
+    FORGETFUL: "Put its folder for this run back from a copy, and restart it.",
+    "disk full": "Free some room on its laptop, such as by moving earlier runs away.",
     "emergency stop": "Release it, once that is safe.",
 }
 SILENT_CURE = "If this lasts, check the cable, and run `lingodroids doctor` on the robot."
@@ -30,8 +35,9 @@ class HostShell:
         supervisor: Supervisor,
         core: Callable[[float, Sequence[Envelope]], Output],
         store: Callable[[float, Sequence[Message]], None],
+        start_s: float = 0.0,
     ) -> None:
-        self.epoch = time.monotonic()
+        self.epoch = time.monotonic() - start_s
         self._link, self._supervisor, self._core, self._store = link, supervisor, core, store
         self._notices = Notices()
         self._since: dict[tuple[str, str], float] = {}

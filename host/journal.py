@@ -21,6 +21,14 @@ class Outcome(enum.StrEnum):
         return self in (Outcome.BOTH_MET, Outcome.ONE_MET)
 
 
+class Began(Message, frozen=True):
+    """Names a field run. The journal's last one counts, as any before it are inherited."""
+
+    run: str
+    unix_s: float  # when the run's clock read 0
+    origin: tuple[str, int] | None = None  # the earlier run, and the survey that this goes on from
+
+
 class GamePlayed(Message, frozen=True):
     stage: Stage
     time_s: float
@@ -104,6 +112,7 @@ class OrderFinished(Message, frozen=True):
 
 
 RECORDS = (
+    Began,
     GamePlayed,
     GoToPlayed,
     Surveyed,

@@ -1,6 +1,7 @@
 """The host's part of a run folder, which is the same in the field and in simulation."""
 
 import itertools
+import secrets
 from collections.abc import Sequence
 from contextlib import ExitStack
 from datetime import datetime
@@ -13,7 +14,7 @@ from lingodroids import disk
 from lingodroids.core import Message
 from lingodroids.errors import UserError
 from lingodroids.games.lexicon import LanguageSettings
-from lingodroids.host.journal import RECORDS
+from lingodroids.host.journal import RECORDS, Began
 from lingodroids.host.report import write_report
 from lingodroids.host.scene import Backdrop
 from lingodroids.host.summary import SUMMARY, Summary
@@ -41,7 +42,7 @@ def create_run_folder(out: Path | None) -> Path:
 
 def _dated_folder() -> Path:
     RUNS.mkdir(exist_ok=True)
-    date, repeats = datetime.now().strftime("%Y-%m-%d_%H-%M-%S"), itertools.count(2)
+    date, repeats = _date(), itertools.count(2)
     folder = RUNS / date
     while True:
         try:
@@ -49,6 +50,22 @@ def _dated_folder() -> Path:
             return folder
         except FileExistsError:
             folder = RUNS / f"{date}_{next(repeats)}"
+
+
+def new_run_name() -> str:
+    """It is also the name of the run's folder on each robot."""
+    return f"{_date()}_{secrets.token_hex(4)}"
+
+
+def _date() -> str:
+    return datetime.now().strftime("%Y-%m-%d_%H-%M-%S")
+
+
+def beginning(folder: Path) -> Began:
+    for _, record in reversed(read_journal(folder)):
+        if isinstance(record, Began):
+            return record
+    raise UserError(f"{folder} is not a field run's folder. Give one that `host` wrote.")
 
 
 def read_journal(folder: Path) -> list[tuple[float, Message]]:
@@ -84,6 +101,12 @@ class RunFolder:
         self.log.write(now, records)
         for record in records:
             self._tables.add(record)
+
+    def commit(self, now: float, records: Sequence[Message]) -> None:
+        """Write, and wait for the disk."""
+        if records:
+            self.write(now, records)
+            self.log.sync()
 
     def conclude(self, summary: Summary, caption: str, backdrop: Backdrop | None) -> None:
         text = msgspec.json.format(msgspec.json.encode(summary))

@@ -10,7 +10,7 @@ from lingodroids.messages import SEARCHING, Heartbeat, Status
 HEARTBEAT_S = 0.2  # ten tries, before a robot finds the host silent
 SILENCE_S = 4.0
 OPERATOR = "operator"
-RESTARTED = "restarted, and has lost its map and its words. End this run"
+RESTARTED, FORGETFUL = "restarted", "has lost its words"
 
 
 class Supervisor:
@@ -21,19 +21,22 @@ class Supervisor:
         self.steer = (0.0, 0.0)
         self.statuses: dict[str, Status] = {}
         self.troubles: dict[str, str] = {}
+        self.restarts = 0
+        self.restarted: set[str] = set()  # since the journals were last brought level
+        self.forgetful: set[str] = set()
+        self.origin: tuple[str, int] | None = None
         self.has_gathered = False  # every robot has been ready, at some time
         self._robots, self._run, self._period_s = robots, run, period_s
         self._heard = dict.fromkeys(robots, -math.inf)
-        self._restarted: set[str] = set()
         self._said: tuple[object, ...] = ()
         self._due = -math.inf
 
     def step(self, now: float, inbox: Sequence[Envelope], out: Output) -> None:
         for sender, message, _ in inbox:
             if isinstance(message, Status) and sender in self._heard:
-                was_in = self.has_gathered and self.has_joined(sender)
-                if was_in and message.joined_s != self.statuses[sender].joined_s:
-                    self._restarted.add(sender)
+                if self.has_joined(sender) and message.joined_s != self.statuses[sender].joined_s:
+                    self.restarted.add(sender)
+                    self.restarts += 1
                 self.statuses[sender], self._heard[sender] = message, now
         troubles = {robot: self._trouble(now, robot) for robot in self._robots}
         waiting = any(troubles.values())
@@ -49,17 +52,19 @@ class Supervisor:
         if now >= self._due or news != self._said:
             self._said, self._due = news, now + self._period_s - 1e-6
             for robot in self._robots:
-                out.send(robot, Heartbeat(self._run, now, *news), Lane.BEAT)
+                out.send(robot, Heartbeat(self._run, now, *news, self.origin), Lane.BEAT)
         out.wake(self._due)
 
     def has_joined(self, robot: str) -> bool:
         return robot in self.statuses and self.statuses[robot].run == self._run
 
     def _trouble(self, now: float, robot: str) -> str:
-        if robot in self._restarted and not self.ended:
-            return RESTARTED
         if now - self._heard[robot] > SILENCE_S:
             return "not answering"
+        if robot in self.restarted and not self.ended:
+            return RESTARTED
+        if robot in self.forgetful:
+            return FORGETFUL
         status = self.statuses[robot]
         if status.halted and self.halt is None:
             return "held by an earlier emergency stop"

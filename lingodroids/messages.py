@@ -87,13 +87,16 @@ class Marked(Message, frozen=True):
 class Heartbeat(Message, frozen=True):
     """From the host. A robot moves only while these keep coming."""
 
-    run: str  # names this life of the host
+    run: str  # names the run, in every life of the host
     time: float  # on the run's clock
     halt: bool | None = None  # the emergency stop: pressed, released, or as it was
     waiting: bool = False  # for a robot that is in trouble
     ended: bool = False
     steer: tuple[float, float] = (0.0, 0.0)  # speed and turn rate
     may_search: bool = False  # the wait is only for robots that are finding themselves
+    origin: tuple[str, int] | None = (
+        None  # the earlier run, and its survey, that this one goes on from
+    )
 
 
 class Status(Message, frozen=True):

@@ -2,6 +2,8 @@
 
 import zipfile
 import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -29,6 +31,19 @@ class Header(msgspec.Struct, frozen=True):
 
 
 def save_map(slam: RatSlam, path: Path) -> None:
+    # Views hardly compress, and trying takes fifteen times as long, in the middle of a game.
+    with disk.replacing(path) as file:
+        np.savez(file, **_arrays(slam))
+
+
+def is_saved_in(slam: RatSlam, path: Path) -> bool:
+    """Whether a file holds exactly this map."""
+    ours = _arrays(slam)
+    with _opened(path) as saved:
+        return set(saved) == set(ours) and all(np.array_equal(saved[k], ours[k]) for k in ours)
+
+
+def _arrays(slam: RatSlam) -> dict[str, Any]:
     chart, perception = slam.map, slam.perception
     header = Header(
         slam.settings, perception.outfit if perception else None, slam.anchor, slam.offset
@@ -45,13 +60,17 @@ def save_map(slam: RatSlam, path: Path) -> None:
         arrays["odometer"] = perception.odometer.knowledge
         for name, views in perception.senses.items():
             arrays |= _pack(name, views)
-    # Views hardly compress, and trying takes fifteen times as long, in the middle of a game.
-    with disk.replacing(path) as file:
-        np.savez(file, **arrays)
+    return arrays
 
 
 def load_map(path: Path) -> RatSlam:
     """The map as it was saved. The robot may be anywhere in it, and finds out by driving."""
+    with _opened(path) as arrays:
+        return _restore(arrays)
+
+
+@contextmanager
+def _opened(path: Path) -> Iterator[Any]:
     try:
         with zipfile.ZipFile(path) as archive:
             if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
@@ -59,7 +78,7 @@ def load_map(path: Path) -> RatSlam:
         with np.load(path) as arrays:
             if arrays["version"] > VERSION:
                 raise UserError(f"{path} is in a newer map format. Upgrade lingodroids.")
-            return _restore(arrays)
+            yield arrays
     except OSError as error:
         raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
     except (zipfile.BadZipFile, zlib.error, LookupError, ValueError, msgspec.MsgspecError) as error:

@@ -12,8 +12,8 @@ import cv2
 import numpy as np
 
 from lingodroids.mapping.senses.contrast import Image
-from lingodroids.onboard.mind import Frame
 from lingodroids.onboard.mirror import MirrorSettings, unwrap
+from lingodroids.onboard.steps import Frame
 
 PERIOD_S = 0.2
 PATIENCE_S = 3.0  # for a picture that differs from the last

@@ -102,8 +102,10 @@ class Conduct:
         if not (yield from pair.both()):
             return None
         request = yield from wait_for(lambda: mailbox.requests.pop(order.game, None))
+        is_new = order.game not in player.journal
         entry = player.answer(request, order.temperature)
-        mailbox.out.log(entry)
+        if is_new:
+            mailbox.out.log(entry)
         by_radio_alone = order.kind not in (Game.WHERE_ARE_WE, Game.GO_TO)
         for listener in voice.others if self._overheard and by_radio_alone else [order.hearer]:
             mailbox.out.send(listener, entry.response)

@@ -1,6 +1,7 @@
 """The robot's field shell: the mind on the wall clock, with real devices and UDP."""
 
 import itertools
+import shutil
 import threading
 import time
 from collections.abc import Callable
@@ -13,13 +14,15 @@ from lingodroids.messages import HOST, Heartbeat, Status
 from lingodroids.notices import Notices
 from lingodroids.onboard.hearing import Audio
 from lingodroids.onboard.memory import Memory
-from lingodroids.onboard.mind import Frame, Mind
+from lingodroids.onboard.mind import Mind
 from lingodroids.onboard.reflex import PERIOD_S
 from lingodroids.onboard.reflex_process import ReflexProcess
+from lingodroids.onboard.steps import Frame
 from lingodroids.onboard.storage import RobotFolder
 
 POLL_S = 0.02
 POLLS_PER_STATUS = 20
+RESERVE_BYTES = 200_000_000  # left, so that it can still save, and say what is wrong
 STARTING_S = 5.0  # in which a silent device is no news
 
 
@@ -41,6 +44,7 @@ class Sound(Protocol):
 class Run(NamedTuple):
     name: str
     epoch: float  # when its clock read 0, by `time.monotonic` here
+    origin: tuple[str, int] | None
 
     def now(self) -> float:
         return time.monotonic() - self.epoch
@@ -55,7 +59,7 @@ def await_run(link: UdpLink, stop: threading.Event) -> Run | None:
         now = time.monotonic()
         for sender, beat, _ in link.receive(now):
             if sender == HOST and isinstance(beat, Heartbeat) and not beat.ended:
-                return Run(beat.run, now - beat.time)
+                return Run(beat.run, now - beat.time, beat.origin)
         link.send(now, [] if poll % POLLS_PER_STATUS else [Envelope(HOST, Status(""), Lane.BEAT)])
         notices.show(link.complaints.values())
     return None
@@ -76,6 +80,8 @@ def take_part(
     notices, started = Notices(), time.monotonic()
     while not (is_stopped() or mind.tether.is_released):
         (senses, records), frame, audio = reflex.read(), eye.read(), sound.read()
+        if not senses.fault and shutil.disk_usage(folder.path).free < RESERVE_BYTES:
+            senses = senses._replace(fault="disk full")
         wall = time.monotonic()
         out = mind.step(
             wall - epoch,

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +16,6 @@ from lingodroids.geometry import Floats, Pose, arc
 from lingodroids.glimpse import Watch
 from lingodroids.mapping.ratslam import MappingSettings, RatSlam
 from lingodroids.mapping.recordings.runs import RecordedFrame
-from lingodroids.mapping.senses.contrast import Image
 from lingodroids.messages import (
     HOST,
     ORDERS,
@@ -46,6 +44,7 @@ from lingodroids.onboard.past import Diary, Past
 from lingodroids.onboard.reflex import PERIOD_S, Senses
 from lingodroids.onboard.safety import Drive, SafetySettings
 from lingodroids.onboard.scanner import Scan
+from lingodroids.onboard.steps import Decisions, Frame, Inputs, Step
 from lingodroids.onboard.telemetry import Telemetry
 from lingodroids.onboard.tether import Tether
 from lingodroids.seeds import stream
@@ -77,9 +76,15 @@ class RobotSettings(Settings, frozen=True):
     hearing: HearingSettings = HearingSettings()
 
 
-class Frame(NamedTuple):
-    time: float
-    image: Image
+class Setup(Message, frozen=True):
+    """What a recording mind was built from, so that a replay can build it again."""
+
+    name: str
+    roster: list[str]
+    settings: RobotSettings
+    language: LanguageSettings
+    seed: int
+    is_halted: bool = False
 
 
 @dataclass
@@ -106,6 +111,7 @@ class Mind:
         def rng(purpose: str) -> np.random.Generator:
             return stream(seed, name, purpose, *life)
 
+        self.setup = Setup(name, list(roster), settings, language, seed)
         self.slam, self.marks = past.slam, past.marks
         self.tether = Tether(name, roster, run)
         self.order: Order | None = None
@@ -183,6 +189,9 @@ class Mind:
         self.telemetry.sense(now, senses, frame.image if frame else None, audio is not None)
         self.telemetry.step(hold, inbox, out)
         out.wake(now + PERIOD_S)
+        if self._recording:
+            decisions = Decisions.of(self.slam.pose, out.drive, out.sound is not None, out)
+            out.log(Step.of(Inputs(now, senses, frame, audio, inbox), decisions, out))
         return out
 
     @property
@@ -234,8 +243,9 @@ class Mind:
                 self.marks.add(message, self.slam.here)
                 out.send(HOST, Marked(self.marks.describe()))
             case Recall() if sender == HOST:
-                self._script = None
-                out.send(HOST, Recalled(message.time, self.diary.games(self._mailbox.now)))
+                self._script = self._standing_by = None
+                held = self.diary.games(self._mailbox.now)
+                out.send(HOST, Recalled(message.time, held, self.setup.language.overhear))
             case Cue():
                 self._mailbox.cues[message.order, message.turn] = message.words
             case GiveWay():

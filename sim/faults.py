@@ -6,10 +6,12 @@ from typing import Literal
 import numpy as np
 
 from lingodroids.errors import UserError
+from lingodroids.messages import HOST
 from lingodroids.settings import NonNegative, Positive, Settings
 
 NOISY_BYTES = 0.02  # the share that a bad cable changes, which spoils most packets
 HEAVY_LOSS = 0.5
+DOWNING = ("killed", "battery-swapped")
 
 Kind = Literal[
     "base-noisy",
@@ -23,6 +25,8 @@ Kind = Literal[
     "cut-from-host",
     "cut-from-robots",
     "heavy-loss",
+    "killed",
+    "battery-swapped",
 ]
 
 
@@ -37,7 +41,7 @@ class Faults:
     def __init__(
         self, schedule: Sequence[Fault], robots: Sequence[str], rng: np.random.Generator
     ) -> None:
-        if strangers := [fault.robot for fault in schedule if fault.robot not in robots]:
+        if strangers := [fault.robot for fault in schedule if not _can_strike(fault, robots)]:
             raise UserError(f"A fault names {strangers[0]}. Choose from: {', '.join(robots)}.")
         self.schedule = list(schedule)
         self._rng = rng
@@ -52,6 +56,10 @@ class Faults:
 
     def strikes(self, kind: Kind, robot: str) -> bool:
         return (kind, robot) in self._present
+
+    def downed(self) -> dict[str, str]:
+        """The programs that are not running, each with the kind of fault."""
+        return {name: kind for kind, name in sorted(self._present) if kind in DOWNING}
 
     def cable(self, device: Literal["base", "laser"], robot: str, data: bytes) -> bytes:
         """What comes out of a serial cable's other end."""
@@ -69,3 +77,7 @@ class Faults:
         if kinds & {"cut-off", "cut-from-host" if with_host else "cut-from-robots"}:
             return True
         return "heavy-loss" in kinds and self._rng.random() < HEAVY_LOSS
+
+
+def _can_strike(fault: Fault, robots: Sequence[str]) -> bool:
+    return fault.robot in robots or (fault.kind, fault.robot) == ("killed", HOST)

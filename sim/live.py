@@ -10,7 +10,7 @@ from typing import Self
 from lingodroids.errors import UserError
 from lingodroids.geometry import Floats
 from lingodroids.onboard.hearing import Audio, joined
-from lingodroids.onboard.mind import Frame
+from lingodroids.onboard.steps import Frame
 from lingodroids.pipe import Pipe
 from lingodroids.sim.lockstep import TICKS_PER_SECOND
 from lingodroids.sim.office import Office
@@ -47,10 +47,10 @@ class Cables:
 
 
 class LiveOffice:
-    def __init__(self, office: Office, private_folder: Path) -> None:
+    def __init__(self, office: Office, private_folder: Path, start_s: float = 0.0) -> None:
         self.cables = {name: Cables(private_folder / f"{name}.socket") for name in office.pioneers}
         self._office = office
-        self._ticks = 0
+        self._ticks = round(start_s * TICKS_PER_SECOND)
 
     def __enter__(self) -> Self:
         return self

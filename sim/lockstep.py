@@ -22,7 +22,7 @@ from lingodroids.sim.office import Office
 from lingodroids.sim.settings import RunSettings
 
 TICKS_PER_SECOND = 10
-RUN = "lockstep"
+RUN = "simulated"
 
 Store = Callable[[str, float, Sequence[Message]], None]  # whose records, when, and the records
 
@@ -34,7 +34,7 @@ class Lockstep:
             settings.simulation.faults, self.names, stream(settings.seed, "faults")
         )
         self.ticks = 0
-        self.host: Host
+        self.host = Host(settings.experiment, self.names, RUN)
         self.minds: dict[str, Mind] = {}
         self._settings, self._store = settings, store
         self._reflexes: dict[str, Reflex] = {}
@@ -45,7 +45,7 @@ class Lockstep:
             self.start_robot(name)
 
     def start_host(self, journal: Sequence[Message] = ()) -> None:
-        self.host = Host(self._settings.experiment, self.names, RUN, journal)
+        self.host.restart(journal)
         self._connect(HOST, host.VOCABULARY)
 
     def start_robot(self, name: str, past: Past | None = None) -> None:

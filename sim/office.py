@@ -1,10 +1,11 @@
 """Everything physical in a simulation: the world, the robots in it, the air and the radio."""
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
 
-from lingodroids.geometry import Floats
+from lingodroids.geometry import Floats, Pose, distances
 from lingodroids.onboard.hearing import Audio
 from lingodroids.seeds import stream
 from lingodroids.sim.acoustics import Air
@@ -12,7 +13,7 @@ from lingodroids.sim.camera import Light
 from lingodroids.sim.pioneer import Pioneer
 from lingodroids.sim.radio import Radio
 from lingodroids.sim.settings import SimulationSettings
-from lingodroids.sim.world import World
+from lingodroids.sim.world import START_SPACING, World
 
 
 class Office:
@@ -34,6 +35,17 @@ class Office:
         positions = {name: pioneer.body.pose.point for name, pioneer in self.pioneers.items()}
         speeds = {name: pioneer.body.speed for name, pioneer in self.pioneers.items()}
         return self.air.listen(now, positions, speeds)
+
+    def swap_battery(self, name: str, rng: np.random.Generator) -> None:
+        """The robot loses power, and is put down anywhere that it could have driven to."""
+        floor = self.world.start_room()
+        for pioneer in self.pioneers.values():
+            gaps = distances(floor, pioneer.body.centre)
+            floor = floor[gaps >= min(START_SPACING, gaps.max())]
+        x, y = rng.choice(floor).tolist()
+        pose = Pose(x, y, rng.uniform(-math.pi, math.pi))
+        self.pioneers[name].switch_off()
+        self.pioneers[name].body.place(pose)
 
     def seen_by(self, name: str) -> Floats:
         """The world's faces, and those of the other robots."""

@@ -1,7 +1,7 @@
 """One simulated Pioneer: its body, and the devices that the robot software talks to."""
 
 from lingodroids.geometry import Floats, Point, Pose
-from lingodroids.onboard.mind import Frame
+from lingodroids.onboard.steps import Frame
 from lingodroids.seeds import stream
 from lingodroids.sim import range_finders
 from lingodroids.sim.arcos_emulator import ArcosEmulator
@@ -22,6 +22,9 @@ class Pioneer:
         self._camera = Camera(settings.camera, light, stream(seed, name, "camera"))
         self._sonar_rng = stream(seed, name, "sonar")
         self._laser_rng = stream(seed, name, "laser")
+
+    def switch_off(self) -> None:
+        self.base, self.laser = ArcosEmulator(), type(self.laser)()
 
     def move(self, now: float, dt: float, faces: Floats, others: list[Point]) -> None:
         speed, turn_rate = self.base.wheels(now, dt)

@@ -15,6 +15,7 @@ from lingodroids.onboard import storage
 from lingodroids.runlog import read_log, write_log
 from lingodroids.settings import convert, overlay
 from lingodroids.sim import recipes, truth_log
+from lingodroids.sim.lockstep import RUN
 from lingodroids.sim.settings import RunSettings
 from lingodroids.sim.simulation import Simulation
 from lingodroids.sim.truth_log import TRUTH_LOG, built_with
@@ -75,13 +76,15 @@ class Offshoot(NamedTuple):
         new = msgspec.structs.replace(
             new, experiment=inherit(old.experiment, new.experiment, stage)
         )
-        return cls(earlier, branch_at(earlier, stage), Simulation(new, built_with(earlier)))
+        return cls(
+            earlier, branch_at(earlier, old.experiment, stage), Simulation(new, built_with(earlier))
+        )
 
     def plant(self, folder: Path) -> Simulation:
         """Fill an empty folder, as if the earlier run had lost its power at the stage's start."""
         earlier, branch, simulation = self
         for robot in simulation.office.pioneers:
-            storage.branch(earlier / robot, branch.survey, folder / robot)
+            storage.branch(earlier / robot, branch.survey, folder / robot, RUN)
         truth = read_log(earlier / TRUTH_LOG, truth_log.RECORDS)
         write_log(folder / TRUTH_LOG, takewhile(lambda each: each[0] <= branch.time, truth))
         write_log(folder / JOURNAL, branch.journal)

@@ -10,6 +10,7 @@ import msgspec
 
 from lingodroids import disk
 from lingodroids.core import Message
+from lingodroids.errors import UserError
 from lingodroids.games.messages import Entry
 from lingodroids.host.director import Director
 from lingodroids.host.journal import DoorsOpened, GamePlayed, GoToPlayed, Surveyed
@@ -21,7 +22,8 @@ from lingodroids.mapping.ratslam import RatSlam
 from lingodroids.messages import HOST
 from lingodroids.onboard.past import Past
 from lingodroids.onboard.storage import RobotFolder
-from lingodroids.runlog import LOG, end_time, read_log
+from lingodroids.runlog import LOG, check_idle, end_time, read_log
+from lingodroids.seeds import stream
 from lingodroids.sim.ground import Trajectory
 from lingodroids.sim.lockstep import RUN, TICKS_PER_SECOND, Lockstep
 from lingodroids.sim.office import Office
@@ -57,10 +59,11 @@ class Simulation:
                 self.start(name)
             while carry_on(lockstep.host.director) and lockstep.host.director.task:
                 lockstep.tick()
+                self._kill_and_restart()
                 self.watch(lockstep.now)
             self.witness(lockstep.now, ())
-            for robot in self._robots.values():
-                robot.finish(lockstep.now)
+            for name in filter(lockstep.is_running, self._robots):
+                self._robots[name].finish(lockstep.now)
         believed = {name: mind.slam.trajectory() for name, mind in lockstep.minds.items()}
         return self.conclude(self._host, folder, believed, lockstep.now)
 
@@ -68,6 +71,8 @@ class Simulation:
     def opened(self, folder: Path) -> Iterator[float]:
         """Put the bodies and the doors as the folder has them. Gives the time to start at."""
         self._folder, self._started = folder, time.monotonic()
+        for log in folder.glob(f"*/{LOG}"):
+            check_idle(log)
         if not (folder / "settings.toml").exists():
             self.save_settings(folder)
         with TruthLog(folder, self.truth, self.office) as self._truth_log:
@@ -87,10 +92,29 @@ class Simulation:
             lockstep.start_host(self._host.earlier)
             return
         robot = self._files.enter_context(RobotFolder(self._folder / name, outlasts_power=False))
-        past = robot.recollect(Past(RatSlam(settings.robot.mapping)))
+        past = robot.recollect(RUN, Past(RatSlam(settings.robot.mapping)))
         lockstep.start_robot(name, past)
         robot.begin(lockstep.now, RUN, lockstep.minds[name], past)
         self._robots[name] = robot
+
+    def _kill_and_restart(self) -> None:
+        lockstep = self.lockstep
+        if lockstep.host.supervisor.forgetful:
+            raise UserError(
+                f"The robots' logs in {self._folder} lack games that the host's log holds. "
+                "Restore them from a copy, or start from an earlier stage with --from."
+            )
+        if not lockstep.faults.schedule:
+            return
+        downed = lockstep.faults.downed()
+        for name in (HOST, *lockstep.names):
+            if name in downed and lockstep.is_running(name):
+                lockstep.kill(name)
+                if downed[name] == "battery-swapped":
+                    self.office.swap_battery(name, stream(lockstep.ticks, name, "carried"))
+            elif name not in downed and not lockstep.is_running(name):
+                (self._host if name == HOST else self._robots[name]).close()
+                self.start(name)
 
     def watch(self, now: float) -> None:
         self.truth.watch(now)

@@ -82,7 +82,7 @@ class World:
 
     def start_poses(self, count: int, rng: np.random.Generator) -> list[Pose]:
         """Random poses, well apart, that a robot could drive to from the plan's start."""
-        free = self._start_room()
+        free = self.start_room()
         anchor = self.plan.start or tuple(free[len(free) // 2])
         gaps = distances(free, anchor)
         for _ in range(START_TRIES):
@@ -98,7 +98,7 @@ class World:
             "Move the world's start to a larger room."
         )
 
-    def _start_room(self) -> Floats:
+    def start_room(self) -> Floats:
         """The clear floor of the closed room nearest the plan's start, or else of the largest."""
         ends = self.faces[:, :4].reshape(-1, 2, 2)
         low = ends.min(axis=(0, 1)) - 1.0

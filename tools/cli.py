@@ -22,6 +22,8 @@ app.command("lingodroids.tools.site:init", name="init", help="Write a site file 
 app.command("lingodroids.tools.deploy.command:deploy", name="deploy", help="Install on a robot.")
 app.command("lingodroids.tools.robot_command:robot", name="robot", help="Run on a robot.")
 app.command("lingodroids.tools.host_command:host", name="host", help="Direct real robots.")
+app.command("lingodroids.tools.collect_command:collect", name="collect", help="Fetch robots' logs.")
+app.command("lingodroids.tools.replay_command:replay", name="replay", help="Replay a recorded run.")
 app.command("lingodroids.tools.drive_command:drive", name="drive", help="Steer a robot by hand.")
 app.command("lingodroids.tools.map_command:map_recording", name="map", help="Map a recording.")
 app.command("lingodroids.tools.dtmf_command:app", name="dtmf", help="Read and write DTMF digits.")

@@ -3,7 +3,6 @@
 import math
 import os
 import re
-import secrets
 import select
 import sys
 import termios
@@ -15,6 +14,7 @@ from pathlib import Path
 from lingodroids.core import Envelope, Output
 from lingodroids.errors import UserError
 from lingodroids.host.field import HostShell
+from lingodroids.host.run_folder import new_run_name
 from lingodroids.host.supervisor import Supervisor
 from lingodroids.messages import Mark, Marked, Teleoperate
 from lingodroids.tools.host_command import open_link
@@ -41,7 +41,7 @@ class Remote:
     """A host core that gives one robot one order, and steers it."""
 
     def __init__(self, robot: str) -> None:
-        self.supervisor = Supervisor([robot], secrets.token_hex(8), HEARTBEAT_S)
+        self.supervisor = Supervisor([robot], new_run_name(), HEARTBEAT_S)
         self.news: list[str] = []
         self.unconfirmed = 0  # marks
         self._robot = robot

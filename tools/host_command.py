@@ -1,30 +1,41 @@
 """`lingodroids host`, and the operator's terminal."""
 
-import secrets
 import sys
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable
 from pathlib import Path
+from typing import Annotated
 
-import msgspec
+from cyclopts import Parameter
 
-from lingodroids.core import Message
+from lingodroids.host.agenda import Stage
 from lingodroids.host.console.board import Board
 from lingodroids.host.core import VOCABULARY, Host
 from lingodroids.host.field import HostShell
 from lingodroids.host.ground import Ground
-from lingodroids.host.run_folder import RunFolder, create_run_folder
+from lingodroids.host.run_folder import JOURNAL, RunFolder, beginning, create_run_folder
 from lingodroids.host.summary import summarise
 from lingodroids.link.udp import UdpLink
 from lingodroids.messages import HOST
 from lingodroids.notices import Notices
+from lingodroids.runlog import end_time
 from lingodroids.tools.operating import DEFAULTS, ConsoleOptions, in_real_time, serving
 from lingodroids.tools.progress import show_summary, watching
 from lingodroids.tools.site import HERE, Site, read_site
+from lingodroids.tools.starting import check_start, resuming, starting
 
 DOORS = "Open the doors, and then type doors."
 
 
-def host(*, site: Path = HERE, out: Path | None = None, options: ConsoleOptions = DEFAULTS) -> None:
+def host(
+    *,
+    site: Path = HERE,
+    out: Path | None = None,
+    resume: Path | None = None,
+    earlier: Annotated[Path | None, Parameter(name="--from")] = None,
+    stage: Stage | None = None,
+    options: ConsoleOptions = DEFAULTS,
+) -> None:
     """Direct the robots through the five stages, and write the run folder.
 
     Parameters
@@ -33,15 +44,27 @@ def host(*, site: Path = HERE, out: Path | None = None, options: ConsoleOptions 
         The site's folder.
     out
         A new or empty folder. The default is a dated one under runs/.
+    resume
+        Carry on with a run that was stopped or killed, in its own folder.
+    earlier
+        Start a new run with this one's maps, words and results, as they were before --stage.
+    stage
+        The first stage that the new run plays.
     """
+    check_start(resume, earlier, stage)
     place = read_site(site)
-    settings = place.settings
+    outset = resuming(place, resume, out) if resume else starting(place, earlier, stage)
+    settings = outset.settings
     with open_link(place) as link, serving("A field run", options) as console:
-        folder = create_run_folder(out)
+        folder = resume or outset.write(create_run_folder(out))
         print(f"Writing to {folder}", file=sys.stderr)
-        (folder / "settings.toml").write_bytes(msgspec.toml.encode(settings))
         with RunFolder(folder, sorted(settings.robots), settings.language) as files:
-            core, shell = start(place, link, files.write)
+            began = beginning(folder)
+            # The clock runs on while the host is down, as it does for a robot that is not.
+            start_s = max(time.time() - began.unix_s, end_time(folder / JOURNAL))
+            core = Host(settings.experiment, sorted(settings.robots), began.run, files.earlier)
+            core.supervisor.origin = began.origin
+            shell = HostShell(link, core.supervisor, core.step, files.commit, start_s)
             board = Board(console, sorted(settings.robots), settings.language)
             with in_real_time(core, board, folder, options.paused):
                 direct(core, shell)
@@ -53,13 +76,6 @@ def host(*, site: Path = HERE, out: Path | None = None, options: ConsoleOptions 
 
 def open_link(site: Site) -> UdpLink:
     return UdpLink(HOST, site.settings.addresses, site.key(), VOCABULARY)
-
-
-def start(
-    site: Site, link: UdpLink, store: Callable[[float, Sequence[Message]], None]
-) -> tuple[Host, HostShell]:
-    core = Host(site.settings.experiment, sorted(site.settings.robots), secrets.token_hex(8))
-    return core, HostShell(link, core.supervisor, core.step, store)
 
 
 def direct(core: Host, shell: HostShell, meanwhile: Callable[[], None] = lambda: None) -> None:

@@ -1,12 +1,15 @@
 """`sim --live`: the field programs themselves, on the simulator's ptys and on real UDP sockets."""
 
+import math
 import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+import time
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Self
 
 import msgspec
 
@@ -14,10 +17,13 @@ from lingodroids.core import Message
 from lingodroids.errors import UserError
 from lingodroids.host.console.board import Board
 from lingodroids.host.console.server import Console
+from lingodroids.host.core import Host
+from lingodroids.host.field import HostShell
 from lingodroids.host.run_folder import RunFolder
 from lingodroids.host.summary import Summary
 from lingodroids.messages import HOST
 from lingodroids.sim.live import LiveOffice
+from lingodroids.sim.lockstep import RUN
 from lingodroids.sim.overlay import Overlay
 from lingodroids.sim.settings import RunSettings
 from lingodroids.sim.simulation import Simulation
@@ -27,6 +33,7 @@ from lingodroids.tools.site import SITE_FILE, Robot, Site, SiteSettings, write_k
 from lingodroids.tum import read_tum
 
 SAVING_S = 60.0
+RESTART_S = 2.0  # as the robot's service waits
 
 
 def run_live(
@@ -40,9 +47,9 @@ def run_live(
     """This process is the host and the office. `launcher` goes before each robot's command."""
     settings, office = simulation.settings, simulation.office
     with ExitStack() as stack:
-        stack.enter_context(simulation.opened(folder))
+        start_s = stack.enter_context(simulation.opened(folder))
         private = Path(stack.enter_context(tempfile.TemporaryDirectory()))
-        live = stack.enter_context(LiveOffice(office, private))
+        live = stack.enter_context(LiveOffice(office, private, start_s))
         site = write_site(
             private, settings, live, addresses or free_addresses(HOST, *settings.names)
         )
@@ -51,7 +58,7 @@ def run_live(
         def store(now: float, records: Sequence[Message]) -> None:
             if records:
                 simulation.witness(now, records)
-                files.write(now, records)
+                files.commit(now, records)
 
         def turn_the_world() -> None:
             live.catch_up(shell.epoch)
@@ -60,19 +67,21 @@ def run_live(
             if core.needs_doors_opened:
                 office.world.open_doors()
                 core.open_doors()
-            if not core.supervisor.ended and any(each.poll() is not None for each in robots):
-                raise UserError("A robot's program has ended, so the run cannot go on.")
+            for robot in () if core.supervisor.ended else robots:
+                robot.keep_running()
 
         link = stack.enter_context(host_command.open_link(site))
-        core, shell = host_command.start(site, link, store)
+        core = Host(settings.experiment, settings.names, RUN, files.earlier)
+        shell = HostShell(link, core.supervisor, core.step, store, start_s)
         board = Board(console or Console(""), settings.names, settings.language)
         stack.enter_context(in_real_time(core, board, folder, paused))
         overlay = Overlay(board, office.world, simulation.truth)
         robots = [
-            stack.enter_context(_robot(name, launcher(name), site, live, folder))
+            stack.enter_context(_Robot(name, launcher(name), site, live, folder))
             for name in settings.names
         ]
         host_command.direct(core, shell, turn_the_world)
+        simulation.witness(live.now, ())
 
     tracks = {name: folder / name / "trajectory.tum" for name in settings.names}
     believed = {name: read_tum(path) if path.exists() else [] for name, path in tracks.items()}
@@ -110,17 +119,37 @@ def write_site(
     return Site(folder, settings)
 
 
-@contextmanager
-def _robot(
-    name: str, launcher: Sequence[str], site: Site, live: LiveOffice, folder: Path
-) -> Iterator[subprocess.Popen[bytes]]:
-    command = [*launcher, sys.executable, "-P", "-m", "lingodroids.tools.cli", "robot", name]
-    paths = {"site": site.folder, "out": folder / name, "simulator": live.cables[name].path}
-    command += [f"--{option}={path}" for option, path in paths.items()]
-    # Its own session, so that Ctrl-C reaches it as it would in the field: through the host.
-    process = subprocess.Popen(command, stdin=subprocess.DEVNULL, start_new_session=True)
-    try:
-        yield process
-    finally:
-        process.terminate()
-        process.wait(SAVING_S)
+class _Robot:
+    """A robot's program, started again if it is killed, as its service would be."""
+
+    def __init__(
+        self, name: str, launcher: Sequence[str], site: Site, live: LiveOffice, folder: Path
+    ) -> None:
+        command = [*launcher, sys.executable, "-P", "-m", "lingodroids.tools.cli", "robot", name]
+        paths = {"site": site.folder, "out": folder / name, "simulator": live.cables[name].path}
+        self._command = command + [f"--{option}={path}" for option, path in paths.items()]
+        self._restart_at = math.inf
+        self._start()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self._process.terminate()
+        self._process.wait(SAVING_S)
+
+    def keep_running(self) -> None:
+        if (status := self._process.poll()) is None:
+            return
+        if status > 0:
+            raise UserError("A robot's program has failed. Mend the cause, and use --resume.")
+        self._restart_at = min(self._restart_at, time.monotonic() + RESTART_S)
+        if time.monotonic() >= self._restart_at:
+            self._start()
+
+    def _start(self) -> None:
+        # Its own session, so that Ctrl-C reaches it as it would in the field: through the host.
+        self._process = subprocess.Popen(
+            self._command, stdin=subprocess.DEVNULL, start_new_session=True
+        )
+        self._restart_at = math.inf

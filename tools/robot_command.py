@@ -1,5 +1,6 @@
 """`lingodroids robot`."""
 
+import re
 import sys
 from contextlib import ExitStack
 from pathlib import Path
@@ -8,6 +9,7 @@ from typing import Annotated
 from cyclopts import Parameter
 from msgspec.structs import replace
 
+from lingodroids.errors import UserError
 from lingodroids.host.run_folder import RUNS, create_run_folder
 from lingodroids.link.udp import UdpLink
 from lingodroids.mapping.ratslam import RatSlam
@@ -20,7 +22,8 @@ from lingodroids.onboard.mind import VOCABULARY, Mind, RobotSettings
 from lingodroids.onboard.past import Past
 from lingodroids.onboard.reflex_process import ReflexProcess
 from lingodroids.onboard.sound_card import SoundCard
-from lingodroids.onboard.storage import RobotFolder
+from lingodroids.onboard.storage import RobotFolder, branch
+from lingodroids.runlog import LOG
 from lingodroids.sim.live import SimulatedDevices
 from lingodroids.tools.calibration_file import load_calibration
 from lingodroids.tools.progress import stop_request
@@ -35,7 +38,7 @@ def robot(
     out: Path | None = None,
     simulator: Annotated[Path | None, Parameter(show=False)] = None,
 ) -> None:
-    """Wait for the host, take part in one run, and save the map and the words.
+    """Wait for the host, take part in one run or carry on with it, and save the map and the words.
 
     Parameters
     ----------
@@ -44,7 +47,7 @@ def robot(
     site
         The site's folder.
     out
-        A new or empty folder. The default is a dated one under runs/.
+        A new or empty folder, or its own from this run. The default is under the site's runs/.
     """
     place = read_site(site)
     devices, calibration, settings = (
@@ -60,12 +63,14 @@ def robot(
         print(f"{name} is waiting for the host at {settings.host}", file=sys.stderr, flush=True)
         if not (run := field.await_run(link, stop)):
             return
-        folder = create_run_folder(out)
+        folder = _folder(place, name, run, out)
         print(f"{name} is writing to {folder}", file=sys.stderr, flush=True)
         roster = sorted(settings.robots)
         with ExitStack() as stack:
             files = stack.enter_context(RobotFolder(folder, outlasts_power=True))
-            past = files.recollect(Past(*marked) if marked else Past(RatSlam(own.mapping)))
+            past = files.recollect(
+                run.name, Past(*marked) if marked else Past(RatSlam(own.mapping))
+            )
             mind = Mind(name, roster, own, settings.language, settings.seed, run.name, past)
             mind.tether.is_halted = memory.is_halted
             files.begin(run.now(), run.name, mind, past)
@@ -80,6 +85,27 @@ def robot(
                 sound = stack.enter_context(SoundCard(calibration.audio, may_be_absent=True))
             reflex = stack.enter_context(ReflexProcess(devices, own.safety, run.epoch))
             field.take_part(mind, run.epoch, link, reflex, eye, sound, files, memory, stop.is_set)
+
+
+def _folder(site: Site, name: str, run: field.Run, out: Path | None) -> Path:
+    """The one from an earlier life in this run, a copy of the run's origin, or a new one."""
+
+    def folder_of(run_name: str) -> Path:
+        if not re.fullmatch(r"[\w-]{1,64}", run_name):
+            raise UserError(f"The host calls its run {run_name!r}. Install one release on both.")
+        return site.folder / RUNS / run_name / name
+
+    folder = out or folder_of(run.name)
+    if (folder / LOG).exists():
+        return folder
+    create_run_folder(folder)
+    if run.origin:
+        earlier, survey = run.origin
+        try:
+            branch(folder_of(earlier), survey, folder, run.name)
+        except UserError as error:  # it joins all the same, so that the host can tell the operator
+            print(error, file=sys.stderr)
+    return folder
 
 
 def _own_settings(site: Site, name: str, calibration: Calibration) -> RobotSettings:

@@ -89,7 +89,16 @@ def read_site(folder: Path) -> Site:
     table = read_toml(path) | {"lingodroids_version": __version__}
     recipe = RECIPES[convert(table, SiteSettings, path).recipe]
     rules = {key: value for key, value in recipe.items() if key != "simulation"}
+    rules = overlay(rules, {"robot": {"record": True}})
     return Site(path.parent, convert(overlay(rules, table), SiteSettings, path))
+
+
+def read_field_settings(run: Path) -> SiteSettings:
+    """The site's settings as they were when a run began."""
+    path = run / "settings.toml"
+    if not path.is_file() or "host" not in (table := read_toml(path)):
+        raise UserError(f"{run} is not a field run's folder. Give one that `host` wrote.")
+    return convert(table, SiteSettings, path)
 
 
 def write_key(folder: Path) -> None:

@@ -208,9 +208,10 @@ def test_a_go_to_game_is_not_replayed_if_the_journal_ends_at_its_record(host):
 
 def test_an_interrupted_game_has_no_outcome_and_is_played_again_by_the_same_robots(host):
     first, out = host.run_to(GO_TO).orders["ann"], Output()
-    host.director.interrupt(host.now, "bob", "restarted", out)
+    host.director.interrupt(host.now, "restarted", out)
     assert out.records == [Interrupted("initial", host.now, first, "restarted")]
-    assert host.step(("ann", Done(first.number)), ("bob", Done(first.number))) == both(Play)
+    assert host.step(("ann", Done(first.number)), ("bob", Done(first.number))) == both(Part)
+    assert host.finish(*ROBOTS) == both(Play)
     again = host.orders["ann"]
     assert (again.game, again.speaker) == (first.game, first.speaker)
     assert host.records(GoToPlayed) == []
@@ -226,7 +227,7 @@ def test_a_skipped_stage_still_ends_with_its_survey(host):
 def test_an_errand_is_not_scored_and_the_experiment_then_carries_on(host):
     host.run_to(GO_TO).director.send_to("kuzo")
     assert host.step() == both(Errand) and host.orders["bob"].word == "kuzo"
-    assert host.finish(*ROBOTS) == both(Play) and host.records(GoToPlayed) == []
+    assert host.finish(*ROBOTS) == both(Part) and host.records(GoToPlayed) == []
 
 
 def test_many_robots_pair_up_as_they_hear_each_other_and_play_at_once():

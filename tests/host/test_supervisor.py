@@ -1,7 +1,7 @@
 from lingodroids.core import Envelope, Output
 from lingodroids.host.journal import Trouble
 from lingodroids.host.supervisor import RESTARTED, Supervisor
-from lingodroids.messages import HOST, Heartbeat, Status
+from lingodroids.messages import HOST, SEARCHING, Heartbeat, Status
 from lingodroids.onboard.tether import Tether
 
 
@@ -27,12 +27,24 @@ def test_everyone_waits_until_every_robot_has_joined_this_run_and_is_well():
     assert step(supervisor, 7.5, ann=Status("today")).records == [Trouble("bob", "not answering")]
 
 
-def test_a_robot_that_has_lost_its_words_cannot_carry_on_as_if_it_had_them():
+def test_everyone_waits_for_a_robot_that_has_restarted():
     supervisor = Supervisor(["ann"], "today")
     for now, joined_s in enumerate([0.5, 0.5, 1.5, 1.5]):
         out = step(supervisor, now, ann=Status("today", joined_s=joined_s))
     assert supervisor.troubles["ann"] == RESTARTED
     assert out.mail[0].message.waiting
+
+
+def test_a_lost_robot_may_search_only_while_nothing_else_is_wrong():
+    supervisor, lost = Supervisor(["ann", "bob"], "today"), Status("today", fault=SEARCHING)
+
+    def may_search(now, fault=""):
+        out = step(supervisor, now, ann=lost, bob=Status("today", fault=fault))
+        return out.mail[0].message.may_search
+
+    assert (may_search(0), may_search(1, SEARCHING), may_search(2, "STOP pressed")) == (1, 1, 0)
+    supervisor.paused = True
+    assert not may_search(3)
 
 
 def test_a_new_host_ends_the_old_run_but_not_its_emergency_stop():

@@ -9,9 +9,9 @@ import pytest
 
 from lingodroids.games.messages import Entry
 from lingodroids.host.journal import GamePlayed, OrderFinished, Trouble
-from lingodroids.sim.faults import Fault, Kind
+from lingodroids.sim.faults import DOWNING, Fault, Kind
 
-KINDS = get_args(Kind)
+KINDS = [kind for kind in get_args(Kind) if kind not in DOWNING]  # those are in test_resume.py
 FIRST = int(os.environ.get("FIRST_FAULT_SCENARIO", 0))
 SEEDS = range(FIRST, FIRST + int(os.environ.get("FAULT_SCENARIOS", len(KINDS))))
 RECOVERY_S = 30

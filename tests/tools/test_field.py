@@ -167,7 +167,7 @@ def test_the_wheels_are_told_to_stop_whatever_befalls_the_mind(field, blow):
         assert field.alpha.body.speed == 0
     if blow in (signal.SIGINT, signal.SIGTERM):
         assert field.until_ended(robot) == [0]
-        assert len(list(field.folder.glob("runs/*/map.npz"))) == 1
+        assert len(list(field.folder.glob("runs/*/alpha/map.npz"))) == 1
     assert "Traceback" not in field.said
 
 
@@ -211,7 +211,7 @@ def test_a_host_and_two_robots_play_all_five_stages(field_in, short):
     assert [row["kind"] for row in rows(run / "games.csv")] == ["where-are-we"]
     assert len(rows(run / "goto.csv")) == 1
     key = field.site.key()
-    for file in [*run.rglob("*.*"), *field.folder.glob("runs/*/*"), field.folder / "said"]:
+    for file in [*run.rglob("*.*"), *field.folder.glob("runs/**/*.*"), field.folder / "said"]:
         assert key not in file.read_bytes() and key.hex().encode() not in file.read_bytes()
 
 

@@ -1,7 +1,6 @@
 """The host's half of `lingodroids deploy`."""
 
 import json
-import shlex
 import sys
 import tempfile
 from collections.abc import Callable
@@ -53,10 +52,7 @@ def deploy(
     ssh
         Options for ssh, such as "-p 2222 -i lab_key".
     """
-    try:
-        connection = Ssh(target, shlex.split(ssh or ""))
-    except ValueError as error:
-        raise UserError(f"--ssh: {error}. Write it as you would in a shell.") from error
+    connection = Ssh.of(target, ssh)
     flags = ["interrupt"] if interrupt else []
     try:
         if rollback:

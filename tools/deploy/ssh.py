@@ -5,7 +5,7 @@ import shutil
 import subprocess
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from lingodroids.errors import UserError
 
@@ -17,6 +17,13 @@ SSH_FAILED = 255
 class Ssh(NamedTuple):
     target: str
     options: Sequence[str]
+
+    @classmethod
+    def of(cls, target: str, options: str | None) -> Self:
+        try:
+            return cls(target, shlex.split(options or ""))
+        except ValueError as error:
+            raise UserError(f"--ssh: {error}. Write it as you would in a shell.") from error
 
     @contextmanager
     def running(self, *words: str) -> Iterator["subprocess.Popen[bytes]"]:

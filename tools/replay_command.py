@@ -1,0 +1,75 @@
+"""`lingodroids replay`."""
+
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+
+from lingodroids.errors import UserError
+from lingodroids.host.run_folder import create_run_folder
+from lingodroids.messages import HOST
+from lingodroids.onboard import replay as onboard
+from lingodroids.onboard.replay import Life
+from lingodroids.onboard.steps import Decisions
+from lingodroids.onboard.storage import save_results
+from lingodroids.runlog import LOG, end_time
+from lingodroids.tools.progress import progress_bar
+
+MAP_VERDICTS = {True: "the same", False: "DIFFERENT", None: "never saved"}
+
+
+def replay(run: Path, /, *, out: Path | None = None) -> None:
+    """Feed the robots' recorded inputs through today's code, and show where it decides otherwise.
+
+    Parameters
+    ----------
+    run
+        A run's folder, or one robot's folder in it.
+    out
+        A new or empty folder, for the maps, lexicons and trajectories that the replay makes.
+    """
+    robots = _robot_folders(run)
+    results = create_run_folder(out) if out else None
+    verdicts = []
+    for robot in robots:
+        life = None
+        for life in _replayed(robot):
+            print("\n".join(_describe(robot.resolve().name, life)), flush=True)
+            verdicts.append(life.is_same)
+        if life is None:
+            raise UserError(
+                f"{robot / LOG} holds no raw inputs, so there is nothing to replay. "
+                "Give a field run, or simulate one with --record."
+            )
+        if results:
+            save_results(life.mind, results / robot.resolve().name)
+    if not all(verdicts):
+        sys.exit("The replay differs from the recording.")
+
+
+def _robot_folders(run: Path) -> list[Path]:
+    logs = [run / LOG] if (run / LOG).is_file() else sorted(run.glob(f"*/{LOG}"))
+    if robots := [log.parent for log in logs if log.parent.name not in (HOST, "truth")]:
+        return robots
+    raise UserError(
+        f"{run} holds no robot's log. Give a run's folder. "
+        "After a field run, first fetch the robots' parts with `lingodroids collect`."
+    )
+
+
+def _replayed(robot: Path) -> list[Life]:
+    with progress_bar() as progress:
+        bar = progress.add_task("", total=end_time(robot / LOG))
+        return list(onboard.replay(robot, lambda time: progress.update(bar, completed=time)))
+
+
+def _describe(robot: str, life: Life) -> Iterator[str]:
+    yield (
+        f"{robot}, life {life.number}: {life.differing_steps} of {life.steps} steps differ, "
+        f"and {life.differing_games} of {life.games} games. "
+        f"Its map is {MAP_VERDICTS[life.is_map_same]}."
+    )
+    for time, then, now in life.differences:
+        for name in Decisions.__struct_fields__:
+            if getattr(then, name) != getattr(now, name):
+                yield f"  {time:.2f} s, {name}:"
+                yield f"    recorded {getattr(then, name)}\n    replayed {getattr(now, name)}"
