@@ -12,7 +12,7 @@ from matplotlib.patches import Patch
 from lingodroids.host.estimates import Estimate
 from lingodroids.host.figures import FAINT, INK, LABEL_POINTS, TRACK
 from lingodroids.host.journal import Outcome
-from lingodroids.host.measures import Rate, Unit, show
+from lingodroids.host.measures import SHARE, Rate, Unit, show
 from lingodroids.host.summary import Tally
 
 PAGE_INCHES = 7.1  # both columns of a conference paper
@@ -72,6 +72,8 @@ def estimate_figure(rows: list[str], panels: list[Panel]) -> Figure:
                 _draw_estimate(axes, row, estimate, unit.scale)
         if reference is not None:
             axes.axvline(reference * unit.scale, c=ACCENT, lw=1, ls="--", zorder=0)
+        if unit is SHARE:
+            axes.set_xlim(right=min(axes.get_xlim()[1], max(102, axes.dataLim.x1)))
         axes.locator_params("x", nbins=4)
         _name_rows(axes, names)
         axes.tick_params(labelleft=index % PANELS_ACROSS == 0)

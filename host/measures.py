@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from lingodroids.host import paper
-from lingodroids.host.estimates import Estimate, Interval, share_interval
+from lingodroids.host.estimates import Estimate, Interval, mean_of, share_interval
 from lingodroids.host.journal import Outcome
 from lingodroids.host.summary import ASSESSMENTS, VOCABULARIES, Summary, Tally
 
@@ -62,6 +62,20 @@ class Measure(NamedTuple):
     def of(self, summary: Summary) -> Estimate | None:
         return _estimate(self.read(summary))
 
+    def over(self, summaries: Iterable[Summary]) -> Estimate | None:
+        """The mean over the runs that have this figure.
+
+        Runs that all score 100% show no spread, so a rate's interval also covers that of its
+        games pooled.
+        """
+        readings = [self.read(summary) for summary in summaries]
+        mean = mean_of([each.mean for each in map(_estimate, readings) if each], self.unit.bounds)
+        pooled = share_interval(*_pooled(each for each in readings if isinstance(each, Rate)))
+        if not (mean and mean.interval and pooled):
+            return mean
+        ends = (*mean.interval, *pooled)
+        return mean._replace(interval=(min(ends), max(ends)))
+
 
 def _estimate(reading: Reading) -> Estimate | None:
     if isinstance(reading, Rate):
@@ -70,8 +84,12 @@ def _estimate(reading: Reading) -> Estimate | None:
     return None if reading is None else Estimate(reading)
 
 
-def _met(tallies: Iterable[Tally]) -> Rate:
-    return Rate(*map(sum, zip(*((each.met, each.games) for each in tallies), strict=True)))
+def _pooled(rates: Iterable[Rate]) -> Rate:
+    return Rate(*map(sum, zip(Rate(0, 0), *rates, strict=True)))
+
+
+def _met(tallies: list[Tally]) -> Rate:
+    return _pooled(Rate(each.met, each.games) for each in tallies)
 
 
 def _both_stages(summary: Summary) -> list[Tally]:
@@ -79,8 +97,7 @@ def _both_stages(summary: Summary) -> list[Tally]:
 
 
 def _declined(tallies: list[Tally]) -> Rate:
-    declined = sum(each.outcomes[Outcome.DECLINED] for each in tallies)
-    return Rate(declined, sum(each.games for each in tallies))
+    return _pooled(Rate(each.outcomes[Outcome.DECLINED], each.games) for each in tallies)
 
 
 def _meetings(key: str) -> dict[str, Measure]:
@@ -170,6 +187,10 @@ BRIEF = [
     *("final_visited_met", "final_imagined_met", "final_chance", "final_different_words"),
     *(key for key in MEASURES if key.startswith(tuple(VOCABULARIES))),
 ]
+
+
+def estimates_of(summary: Summary) -> dict[str, Estimate]:
+    return {key: found for key, measure in MEASURES.items() if (found := measure.of(summary))}
 
 
 def comparison(summary: Summary) -> list[tuple[str, str, str]]:

@@ -3,7 +3,6 @@
 import math
 from pathlib import Path
 
-import cv2
 import numpy as np
 
 from lingodroids.errors import UserError
@@ -13,6 +12,7 @@ from lingodroids.settings import convert, read_toml
 from lingodroids.sim import rays
 from lingodroids.sim.aria_map import read_aria_map
 from lingodroids.sim.floor_plan import MAX_FACES, Face, FloorPlan
+from lingodroids.sim.rooms import Rooms
 from lingodroids.sim.textures import paint
 
 BUILT_IN = {path.stem: path for path in (Path(__file__).parent / "worlds").glob("*.toml")}
@@ -24,7 +24,6 @@ START_CLEARANCE = 0.45
 START_SPACING = 2.0
 START_RADIUS = 4.0
 START_TRIES = 20  # in a small room, the first robot can leave no space for the next
-CELL = 0.1
 
 
 def read_floor_plan(world: str) -> FloorPlan:
@@ -100,27 +99,17 @@ class World:
 
     def start_room(self) -> Floats:
         """The clear floor of the closed room nearest the plan's start, or else of the largest."""
-        ends = self.faces[:, :4].reshape(-1, 2, 2)
-        low = ends.min(axis=(0, 1)) - 1.0
-        columns, rows = np.ceil((ends.max(axis=(0, 1)) + 1.0 - low) / CELL).astype(int)
-        floor = np.ones((rows, columns), np.uint8)
-        cv2.polylines(floor, list(np.rint((ends - low) / CELL).astype(np.int32)), False, (0,))
-        for solid in self.plan.solids:  # the inside of a desk is no room
-            for outline in solid.outlines():
-                cv2.fillConvexPoly(floor, np.rint((outline - low) / CELL).astype(np.int32), (0,))
-        clear = cv2.distanceTransform(floor, cv2.DIST_L2, 5) * CELL >= START_CLEARANCE
-        rooms = np.asarray(cv2.connectedComponents(clear.astype(np.uint8))[1], int)
-        y, x = np.nonzero(clear)
-        points, labels, outdoors = low + CELL * np.column_stack([x, y]), rooms[y, x], rooms[0, 0]
+        rooms = Rooms(self.plan, doors_open=False, clearance=START_CLEARANCE)
+        points, labels, outdoors = rooms.points, rooms.labels, rooms.outdoors
         if (labels == outdoors).all():
             raise UserError(
                 "The world has no closed room that a robot fits in. "
                 "Close the gaps in its outer walls, and check its units."
             )
         if start := self.plan.start:
-            room = labels[distances(points, start).argmin()]
+            room = rooms.at(start)
         else:
-            room = np.bincount(labels[labels != outdoors]).argmax()
+            room = int(np.bincount(labels[labels != outdoors]).argmax())
         if room == outdoors:
             raise UserError(
                 f"The world's start, {start}, is not on the floor of a closed room. "

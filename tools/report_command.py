@@ -9,7 +9,7 @@ import numpy as np
 from lingodroids.errors import UserError
 from lingodroids.geometry import Pose
 from lingodroids.host.comparison import Entrant, write_comparison
-from lingodroids.host.measures import MEASURES
+from lingodroids.host.measures import estimates_of
 from lingodroids.host.report import write_report
 from lingodroids.host.run_folder import create_run_folder
 from lingodroids.host.scene import Backdrop
@@ -72,9 +72,8 @@ def report(
 
 def _entrant(run: StoredRun) -> Entrant:
     summary, _ = run.score()
-    estimates = {key: found for key, each in MEASURES.items() if (found := each.of(summary))}
     remark = run.caption + ("" if summary.complete else " It was stopped early.")
-    return Entrant(str(run.folder), remark, estimates)
+    return Entrant(str(run.folder), remark, estimates_of(summary))
 
 
 def _lay(run: StoredRun, plan: Plan, start: tuple[float, float, float] | None) -> Backdrop:

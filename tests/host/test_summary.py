@@ -101,3 +101,9 @@ def test_coherence_of_three_robots_is_the_mean_over_pairs(journal, fold):
     assert four.coherence["distances"].production == pytest.approx((9 / 13 + 1 + 9 / 13) / 6)
     assert four.coherence["distances"].words == 0.5
     assert three.go_to_played == {"ann": 6, "bob": 6, "cy": 0}
+
+
+def test_runs_that_all_score_alike_still_have_an_interval(summary):
+    mean = MEASURES["final_visited_met"].over([summary] * 4)
+    assert (mean.mean, mean.deviation) == (0, 0)
+    assert mean.interval == pytest.approx((0, 0.49), abs=0.001)

@@ -7,13 +7,16 @@ from collections import Counter
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from lingodroids.games.messages import Entry
 from lingodroids.host.journal import RECORDS
+from lingodroids.host.summary import read_summary
 from lingodroids.host.tables import COLUMNS, Tables
 from lingodroids.runlog import read_log
 from lingodroids.sim.recipes import compose
 from lingodroids.sim.world import BUILT_IN, World, read_floor_plan
+from lingodroids.tools.stored_run import StoredRun
 
 ROBOTS = ("alpha", "beta")
 FILES = {
@@ -94,6 +97,12 @@ def test_the_journals_rebuild_the_tables_and_the_lexicons(quick, tmp_path):
     logged = [entry.response.word for _, entry in read_log(folder / "beta" / "log.mcap", [Entry])]
     saved = json.loads((folder / "beta" / "lexicons.json").read_text())["entries"]
     assert logged == [entry["response"]["word"] for entry in saved]
+
+
+def test_the_logs_rebuild_the_summary(quick):
+    folder, _ = quick
+    rebuilt, _ = StoredRun(folder).score()
+    assert replace(rebuilt, wall_s=0) == replace(read_summary(folder), wall_s=0)
 
 
 def test_an_interrupted_run_still_leaves_every_file(launch, tmp_path):

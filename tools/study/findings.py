@@ -1,13 +1,12 @@
 """What a study's finished runs show: runs.csv, summary.csv and the report."""
 
-import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from pathlib import Path
 
 from lingodroids.host.comparison import Entrant, write_comparison
-from lingodroids.host.estimates import Estimate, Interval, mean_of
-from lingodroids.host.measures import MEASURES
-from lingodroids.host.summary import read_summary
+from lingodroids.host.estimates import Estimate, mean_of
+from lingodroids.host.measures import MEASURES, estimates_of
+from lingodroids.host.summary import Summary, read_summary
 from lingodroids.host.tables import Row, write_csv
 from lingodroids.tools.study.design import Condition, Design, spelt
 from lingodroids.tools.study.runner import Ledger
@@ -16,14 +15,12 @@ from lingodroids.tools.study.trial import code_digest, read_provenance, run_name
 STATISTICS = ("n", "mean", "sd", "low", "high", "min", "max")
 DIFFERENCE = tuple(f"difference_{name}" for name in STATISTICS)
 
-Figures = Mapping[int, Mapping[str, float]]  # by seed, then by measure
-
 
 class Findings:
     def __init__(self, design: Design, ledger: Ledger) -> None:
         self._design, self._ledger = design, ledger
         self._provenances = {name: read_provenance(path) for name, path in ledger.finished.items()}
-        self._figures = {name: self._read(each) for name, each in design.conditions.items()}
+        self._summaries = {name: read_summary(path) for name, path in ledger.finished.items()}
         conditions = design.conditions.values()
         self.means = [self._mean(each) for each in conditions]
         self.differences = [self._difference(each) for each in conditions if each.baseline]
@@ -54,31 +51,27 @@ class Findings:
         failures = [f"{name} failed: {problem}" for name, problem in self._ledger.failed.items()]
         return [text for text, applies in cautions.items() if applies] + failures
 
-    def _read(self, condition: Condition) -> Figures:
-        figures = {}
-        for seed in condition.seeds:
-            if folder := self._ledger.finished.get(run_name(condition.name, seed)):
-                summary = read_summary(folder)
-                estimates = {key: measure.of(summary) for key, measure in MEASURES.items()}
-                figures[seed] = {key: each.mean for key, each in estimates.items() if each}
-        return figures
+    def _runs(self, name: str) -> dict[int, Summary]:
+        """The finished runs of a condition, by seed."""
+        runs = {seed: run_name(name, seed) for seed in self._design.conditions[name].seeds}
+        return {seed: self._summaries[run] for seed, run in runs.items() if run in self._summaries}
 
     def _mean(self, condition: Condition) -> Entrant:
-        figures = self._figures[condition.name]
-        remark = f"{len(figures)} of {len(condition.seeds)} seeds"
+        runs = self._runs(condition.name).values()
+        remark = f"{len(runs)} of {len(condition.seeds)} seeds"
         if condition.parent:
             remark += f", branched from {condition.parent} at {condition.stage}"
-        return Entrant(condition.name, remark, _estimates(figures))
+        means = {key: mean for key, measure in MEASURES.items() if (mean := measure.over(runs))}
+        return Entrant(condition.name, remark, means)
 
     def _difference(self, condition: Condition) -> Entrant:
-        ours, theirs = self._figures[condition.name], self._figures[condition.baseline]
-        paired = {
-            seed: {key: ours[seed][key] - value for key, value in base.items() if key in ours[seed]}
-            for seed, base in theirs.items()
-            if seed in ours
+        ours, theirs = self._runs(condition.name), self._runs(condition.baseline)
+        pairs = [(_figures(ours[seed]), _figures(theirs[seed])) for seed in ours if seed in theirs]
+        gaps = {
+            key: [a[key] - b[key] for a, b in pairs if key in a and key in b] for key in MEASURES
         }
-        estimates = _estimates(paired, (-math.inf, math.inf))
-        return Entrant(condition.name, f"less {condition.baseline}", estimates)
+        means = {key: mean for key, each in gaps.items() if (mean := mean_of(each))}
+        return Entrant(condition.name, f"less {condition.baseline}", means)
 
     def _run_rows(self, study: Path) -> Iterator[Row]:
         for condition in self._design.conditions.values():
@@ -88,7 +81,7 @@ class Findings:
                     made = self._provenances[name]
                     row |= {"status": "finished", "folder": str(folder.relative_to(study))}
                     row |= {"code": " ".join(made.code), "resumed": made.resumed}
-                    yield row | dict(self._figures[condition.name][seed])
+                    yield row | _figures(self._summaries[name])
                 else:
                     problem = self._ledger.failed.get(name)
                     yield row | {
@@ -110,13 +103,8 @@ class Findings:
                 yield row
 
 
-def _estimates(figures: Figures, bounds: Interval | None = None) -> dict[str, Estimate]:
-    """A run without a figure, such as a rate of no games, is left out of that measure alone."""
-    estimates = {
-        key: mean_of([run[key] for run in figures.values() if key in run], bounds or unit.bounds)
-        for key, (_, _, unit, *_) in MEASURES.items()
-    }
-    return {key: each for key, each in estimates.items() if each}
+def _figures(summary: Summary) -> dict[str, float]:
+    return {key: estimate.mean for key, estimate in estimates_of(summary).items()}
 
 
 def _statistics(estimate: Estimate | None) -> tuple[float | None, ...]:
