@@ -62,7 +62,7 @@ def killed(tmp_path):
     with RunLog(folder / "ann" / "log.mcap") as log:
         for time in (1.0, 2.0, 3.0):
             pose = Pose(0.2 * (time - 1), 0.0, 0.1 * (time - 1))
-            slam.update(time, pose, PICTURE)
+            slam.update(time, pose, PICTURE if time == 1 else None)
             log.write(time, [RecordedFrame.of(time, pose, PICTURE, np.array([[1.5, -2.0]]))])
         log.write(3.0, diary.track())
     save_map(slam, folder / "ann" / "map.npz")
