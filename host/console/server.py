@@ -121,12 +121,13 @@ class Console:
         app.router.add_post("/{token}/command", self._command)
         runner = web.AppRunner(app, access_log=None, shutdown_timeout=0.1)
         loop = asyncio.new_event_loop()
-        loop.run_until_complete(runner.setup())
-        for listener in listeners:
-            loop.run_until_complete(web.SockSite(runner, listener).start())
         thread = threading.Thread(target=loop.run_forever, name="console", daemon=True)
         thread.start()
         try:
+            asyncio.run_coroutine_threadsafe(runner.setup(), loop).result()
+            for listener in listeners:
+                site = web.SockSite(runner, listener)
+                asyncio.run_coroutine_threadsafe(site.start(), loop).result()
             yield
         finally:
             asyncio.run_coroutine_threadsafe(runner.cleanup(), loop).result()

@@ -2,11 +2,12 @@
 
 import { bytes, chip, svg, theme } from "./dom.js";
 
-const MARGIN_M = 0.9, LEAST_SPAN_M = 6, MAX_ZOOM = 32;
+const MARGIN_M = 0.6, LEAST_SPAN_M = 6, MAX_ZOOM = 32;
 const REST = 10; // times as long as a drawing took, before the next
 const LABEL_HEIGHT = 19, LETTER_WIDTH = 7.6;
 const LABEL_SPOTS = [[0, -1], [0, 1], [1, 0], [-1, 0], [0.7, -1], [-0.7, -1], [0.7, 1], [-0.7, 1], [0, -2], [0, 2]];
 
+const views = []; // on one floor plan they all show the same ground, so that they can be compared
 const floats = (base64) => new Float32Array(bytes(base64).buffer);
 
 export class MapView {
@@ -26,6 +27,7 @@ export class MapView {
   constructor(element, choose) {
     this.#part = (selector) => element.querySelector(selector);
     this.#choose = choose;
+    views.push(this);
     element.querySelectorAll(".zoom button").forEach((button, i) => {
       button.onclick = () => {
         this.#zoom = Math.min(Math.max(this.#zoom * (i ? 0.5 : 2), 1), MAX_ZOOM);
@@ -41,7 +43,7 @@ export class MapView {
 
   setPlan(plan) { this.#plan = floats(plan); this.#redraw(); }
   setLinks(index, links) { this.#blocks[index] = floats(links); this.#redraw(); }
-  setPlaces(places) { this.#places = places; this.#redraw(); }
+  setPlaces(places) { this.#places = places; this.#companions.forEach((view) => view.#redraw()); }
   setFrame(frame) { this.#frame = frame; this.#redraw(); }
 
   setSight(sight) {
@@ -53,6 +55,15 @@ export class MapView {
       const shares = this.#onScreen(...sight.pose).map((pixel, axis) => pixel / this.#size[axis]);
       if (shares.some((share) => share < edge || share > 1 - edge)) this.#redraw();
     }
+  }
+
+  get #companions() {
+    return this.#plan.length ? views : [this];
+  }
+
+  get #carry() {
+    const [dx, dy, turn] = this.#frame, cos = Math.cos(turn), sin = Math.sin(turn);
+    return (x, y) => [dx + cos * x - sin * y, dy + sin * x + cos * y];
   }
 
   #redraw() {
@@ -67,9 +78,7 @@ export class MapView {
   #draw() {
     const [width, height] = this.#size, canvas = this.#part("canvas");
     if (!width) return;
-    const [dx, dy, turn] = this.#frame, cos = Math.cos(turn), sin = Math.sin(turn);
-    const carry = (x, y) => [dx + cos * x - sin * y, dy + sin * x + cos * y];
-    const blocks = this.#blocks.slice(0, this.#sight.blocks).filter(Boolean);
+    const carry = this.#carry, blocks = this.#blocks.slice(0, this.#sight.blocks).filter(Boolean);
     const [centreX, centreY, scale] = this.#fit(blocks, carry);
     const toPixels = (x, y) => [width / 2 + scale * (x - centreX), height / 2 - scale * (y - centreY)];
     const onScreen = (this.#onScreen = (x, y) => toPixels(...carry(x, y)));
@@ -113,9 +122,9 @@ export class MapView {
     include(robot);
     for (const block of blocks) for (let i = 0; i < block.length; i += 2) include(carry(block[i], block[i + 1]));
     for (let i = 0; i < this.#plan.length; i += 2) include([this.#plan[i], this.#plan[i + 1]]);
-    for (const { prototype } of this.#places) include(carry(...prototype));
-    // In whole metres, so that the view holds still while the map grows a little.
-    const [from, to] = [low.map((x) => Math.floor(x - MARGIN_M)), high.map((x) => Math.ceil(x + MARGIN_M))];
+    for (const view of this.#companions) for (const { prototype } of view.#places) include(view.#carry(...prototype));
+    // In half metres, so that the view holds still while the map grows a little.
+    const from = low.map((x) => Math.floor(2 * (x - MARGIN_M)) / 2), to = high.map((x) => Math.ceil(2 * (x + MARGIN_M)) / 2);
     const scale = Math.min(...this.#size.map((side, axis) => side / Math.max(to[axis] - from[axis], LEAST_SPAN_M)));
     const centre = this.#zoom > 1 ? robot : [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2];
     return [...centre, scale * this.#zoom];
