@@ -51,6 +51,6 @@ class SideLink:
 
     def _is_cut_off(self, name: str) -> bool:
         faults = self._lockstep.faults
-        return any(
+        return not self._lockstep.is_running(name) or any(
             faults.strikes(kind, name) for kind in ("cut-off", "cut-from-host", "mind-frozen")
         )

@@ -3,6 +3,7 @@
 import sys
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Annotated
 
@@ -66,8 +67,7 @@ def host(
             core.supervisor.origin = began.origin
             shell = HostShell(link, core.supervisor, core.step, files.commit, start_s)
             board = Board(console, sorted(settings.robots), settings.language)
-            with in_real_time(core, board, folder, options.paused):
-                direct(core, shell)
+            direct(core, shell, in_real_time(core, board, folder, options.paused))
     ground = Ground(files.results, settings.robot.hearing.range_m)
     summary = summarise(ground, shell.now, shell.now, truth=None)
     files.conclude(summary, settings.caption, backdrop=None)
@@ -78,14 +78,20 @@ def open_link(site: Site) -> UdpLink:
     return UdpLink(HOST, site.settings.addresses, site.key(), VOCABULARY)
 
 
-def direct(core: Host, shell: HostShell, meanwhile: Callable[[], None] = lambda: None) -> None:
+def direct(
+    core: Host,
+    shell: HostShell,
+    operator: AbstractContextManager[None],
+    meanwhile: Callable[[], None] = lambda: None,
+) -> None:
     """Until the last order is done, or the operator ends it."""
     notices = Notices()
     with watching() as carry_on:
         try:
-            while carry_on(core.director) and core.director.task:
-                shell.step()
-                meanwhile()
-                notices.show([DOORS] * core.needs_doors_opened)
+            with operator:
+                while carry_on(core.director) and core.director.task:
+                    shell.step()
+                    meanwhile()
+                    notices.show([DOORS] * core.needs_doors_opened)
         finally:
             shell.dismiss(meanwhile)

@@ -74,13 +74,12 @@ def run_live(
         core = Host(settings.experiment, settings.names, RUN, files.earlier)
         shell = HostShell(link, core.supervisor, core.step, store, start_s)
         board = Board(console or Console(""), settings.names, settings.language)
-        stack.enter_context(in_real_time(core, board, folder, paused))
         overlay = Overlay(board, office.world, simulation.truth)
         robots = [
             stack.enter_context(_Robot(name, launcher(name), site, live, folder))
             for name in settings.names
         ]
-        host_command.direct(core, shell, turn_the_world)
+        host_command.direct(core, shell, in_real_time(core, board, folder, paused), turn_the_world)
         simulation.witness(live.now, ())
 
     tracks = {name: folder / name / "trajectory.tum" for name in settings.names}

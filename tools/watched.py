@@ -16,6 +16,7 @@ from lingodroids.sim.simulation import Simulation
 from lingodroids.tools.operating import Terminal, open_desk
 
 NAP_S = 0.005
+WAKING_S = 3.0  # a run that begins paused first lets its robots report
 
 
 def run_watched(
@@ -29,17 +30,20 @@ def run_watched(
     def ticks() -> Generator[bool, None, None]:
         """It begins once the run has started its host, and yields whenever a tick is due."""
         lockstep, settings = simulation.lockstep, simulation.settings
-        host, board = lockstep.host, Board(console, list(lockstep.minds), settings.language)
+        board = Board(console, list(lockstep.minds), settings.language)
         overlay = Overlay(board, simulation.office.world, simulation.truth)
         link = SideLink(lockstep, settings)
-        with open_desk(host, board, folder, paused, pace) as desk:
-            terminal, host.onlooker = Terminal(desk), desk.hear
-            while carry_on(host.director) and host.director.task:
+        with open_desk(lockstep.host, board, folder, paused, pace) as desk:
+            terminal, woken_s = Terminal(desk), lockstep.now + WAKING_S
+            while carry_on(lockstep.host.director) and lockstep.host.director.task:
+                host = desk.host = lockstep.host  # which a fault may have restarted
+                host.onlooker = desk.hear
                 terminal.attend()
                 desk.see(link.step(desk.attend()))
                 overlay.update()
                 # A stop takes hold, and a note is stored, only as the clock moves.
-                if pace.allows(lockstep.now, real_time=desk.is_halted) or desk.notes:
+                is_waking = lockstep.now < woken_s and not host.supervisor.has_gathered
+                if pace.allows(lockstep.now, real_time=desk.is_halted) or desk.notes or is_waking:
                     yield True
                 else:
                     time.sleep(NAP_S)

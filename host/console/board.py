@@ -37,7 +37,7 @@ class Board:
         self.glimpses: dict[str, Glimpse] = {}
         self.languages: dict[str, Language] = {}
         self.scores: dict[str, Score] = {}
-        self.destinations: dict[int, str] = {}  # of the go-to games under way
+        self.destinations: dict[int, str] = {}  # by go-to game
         self._lexicon = partial(load_rules(language).lexicon, settings=language)
         self._colours: dict[str, str] = {}
         self._visited: set[str] = set()
@@ -74,18 +74,18 @@ class Board:
                 self._places.add(response.word)
             case GoToPlayed():
                 self._score(record)
-                self._invite(
-                    record.start_s, record.order.speaker, record.order.game, record.speaker.word
-                )
-                del self.destinations[record.order.game]
         if exchange := tell(now, record, self.dress):
-            self.console.say(exchange)
+            self.console.say(
+                exchange, record.order.game if isinstance(record, GoToPlayed) else None
+            )
             self.console.show("toponyms", self.toponyms)
 
     def overhear(self, now: float, speaker: str, response: Response) -> None:
         """The journal tells of a go-to game only at its end."""
-        if response.request.kind == Game.GO_TO:
-            self._invite(now, speaker, response.request.game, response.word)
+        game, word = response.request.game, response.word
+        if response.request.kind == Game.GO_TO and word and game not in self.destinations:
+            self.destinations[game] = word
+            self.console.say(invitation(now, speaker, game, self.dress(word)), game)
 
     def see(self, robot: str, glimpse: Glimpse) -> None:
         self.glimpses[robot], show = glimpse, self.console.show
@@ -122,11 +122,6 @@ class Board:
         """Words take their colours in the order in which they are first heard, as in the report."""
         ink = self._colours.setdefault(word, colour(len(self._colours)))
         return Word(word, ink, word in self._places and word not in self._visited)
-
-    def _invite(self, now: float, speaker: str, game: int, word: str) -> None:
-        if word and game not in self.destinations:
-            self.console.say(invitation(now, speaker, game, self.dress(word)))
-        self.destinations[game] = word
 
     def _align(self, robot: str, speech: Speech) -> None:
         """Turn each map to match the first robot's, by where both stood when they met."""

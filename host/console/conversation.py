@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from lingodroids.core import Message
 from lingodroids.games.messages import Request, Trip
 from lingodroids.host.console.language import Dress
-from lingodroids.host.console.view import Exchange, Turn, Word
+from lingodroids.host.console.view import Exchange, Tone, Turn, Word
 from lingodroids.host.journal import (
     DoorsOpened,
     GamePlayed,
@@ -20,6 +20,7 @@ from lingodroids.host.journal import (
     StageSkipped,
     Trouble,
 )
+from lingodroids.host.supervisor import OPERATOR
 from lingodroids.messages import Errand, Explore, Game, GoHome, Mingle, Order, Part, Play, Survey
 
 QUESTIONS: dict[str, str] = {
@@ -53,19 +54,20 @@ def tell(now: float, record: Message, dress: Dress) -> Exchange | None:
             outcome, title = "A new word" * response.invented, f"Game {order.game}: {order.kind}"
             return Exchange(record.time_s, title, [question, answer], outcome)
         case GoToPlayed(order=order, speaker=speaker, hearer=hearer):
-            turns = [Turn("", [said]) for said in speaker.talk]
+            call = invitation(record.start_s, order.speaker, order.game, dress(speaker.word))
+            turns = call.turns * bool(speaker.word) + [Turn("", [said]) for said in speaker.talk]
             outcome = OUTCOMES[record.outcome] + _range(speaker, hearer) + "."
             for robot, trip in ((order.speaker, speaker), (order.hearer, hearer)):
                 outcome += f" {robot}: {trip.reason}." if trip.reason else ""
-            title = f"Game {order.game}: {order.speaker} and {order.hearer}"
-            title += f" at {speaker.word}" if speaker.word else ""
-            return Exchange(now, title, turns, outcome, "good" if record.outcome.met else "bad")
+            title = f"{call.title}, with {order.hearer}"
+            tone: Tone = "good" if record.outcome.met else "bad"
+            return Exchange(record.start_s, title, turns, outcome, tone)
         case Note():
             return Exchange(record.time_s, "Note", outcome=record.text, tone="note")
         case Trouble(who, problem) if problem:
             return Exchange(now, f"{who}: {problem}", tone="bad")
         case Trouble(who):
-            return Exchange(now, f"{who}: ready")
+            return Exchange(now, f"{who}: {'carry on' if who == OPERATOR else 'ready'}")
         case OrderFinished(problems=problems) if problems:
             return Exchange(now, "; ".join(f"{who}: {what}" for who, what in problems.items()))
         case OrderGiven(order=Errand(word=word)):

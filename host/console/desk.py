@@ -29,7 +29,7 @@ class Desk:
         """With a `pace`, a pause freezes the virtual clock, and so leaves the results alone."""
         self.board, self.pace = board, pace
         self.notes: list[Note] = []  # for the host's next step to journal
-        self._host = host
+        self.host = host
         self._members = {name: Member(name) for name in board.robots}
         self._now = self._pressed_at = 0.0
         self._presses = 0
@@ -38,7 +38,7 @@ class Desk:
 
     @property
     def is_halted(self) -> bool:
-        return bool(self._host.supervisor.halt)
+        return bool(self.host.supervisor.halt)
 
     def hear(self, now: float, inbox: Sequence[Envelope], out: Output) -> None:
         """Look on at one step of the host."""
@@ -86,7 +86,7 @@ class Desk:
     def obey(self, command: Command) -> str:
         """What to tell the operator. A refusal is a UserError."""
         self._refresh_due = -math.inf
-        host, text = self._host, command.text.strip()
+        host, text = self.host, command.text.strip()
         match command.verb:
             case "stop":
                 self._press_stop()
@@ -123,7 +123,7 @@ class Desk:
         raise UserError("This run is on the wall clock, so its speed is fixed.")
 
     def situation(self) -> Situation:
-        supervisor = self._host.supervisor
+        supervisor = self.host.supervisor
         hold = "emergency stop" if self.is_halted else "paused" * self._is_paused
         robots = [
             member.health(
@@ -141,7 +141,7 @@ class Desk:
             "start": self._is_paused,
             "pause": not self._is_paused,
             "skip": True,
-            "doors": self._host.needs_doors_opened,
+            "doors": self.host.needs_doors_opened,
             "go": bool(self.board.toponyms),
             "note": True,
             "speed": self.pace is not None,
@@ -149,9 +149,9 @@ class Desk:
         return Situation(
             self._now,
             *self._headline(),
-            stages=[stage.replace("-", " ") for stage in self._host.stages],
+            stages=[stage.replace("-", " ") for stage in self.host.stages],
             stage=self._stage(),
-            progress=operator.truediv(*self._host.director.progress),
+            progress=operator.truediv(*self.host.director.progress),
             robots=robots,
             controls=[verb for verb, offer in offered.items() if offer and not self._has_ended],
             presses=self._presses,
@@ -159,11 +159,11 @@ class Desk:
         )
 
     def _stage(self) -> int:
-        stages, stage = self._host.stages, self._host.director.stage
+        stages, stage = self.host.stages, self.host.director.stage
         return stages.index(stage) if stage else len(stages)
 
     def _doing(self, robot: str) -> str:
-        underway = self._host.director.underway.get(robot)
+        underway = self.host.director.underway.get(robot)
         if not underway or robot in underway.problems:
             return "Standing by"
         return describe(underway.task.order, robot, self.board.destinations)
@@ -171,7 +171,7 @@ class Desk:
     def _press_stop(self) -> None:
         self._presses += 1
         if not self.is_halted:
-            self._host.supervisor.halt, self._pressed_at = True, self._now
+            self.host.supervisor.halt, self._pressed_at = True, self._now
             for member in self._members.values():
                 member.has_confirmed_stop = False
 
@@ -180,7 +180,7 @@ class Desk:
         if self.pace:
             self.pace.is_frozen = is_paused
         else:
-            self._host.supervisor.paused = is_paused
+            self.host.supervisor.paused = is_paused
 
     def _note(self, text: str) -> str:
         if not text:
@@ -189,10 +189,10 @@ class Desk:
         return f"Noted at {clock(self._now)}."
 
     def _headline(self) -> tuple[Mood, str, str]:
-        troubles = self._host.supervisor.troubles
+        troubles = self.host.supervisor.troubles
         troubled = [f"{name}: {troubles[name]}" for name in self._members if troubles.get(name)]
         if self._has_ended:
-            is_complete = self._host.director.task is None
+            is_complete = self.host.director.task is None
             return "ended", "The run is complete" if is_complete else "The run was ended early", ""
         if self.is_halted:
             return self._state_of_stop()
@@ -200,7 +200,7 @@ class Desk:
             return "paused", "Paused", "The robots wait until you start them."
         if troubled:
             return "trouble", "Waiting", "; ".join(troubled)
-        if self._host.needs_doors_opened:
+        if self.host.needs_doors_opened:
             return "trouble", "Open the doors", "The next stage waits for your word that they are."
         return "running", "Running", ""
 

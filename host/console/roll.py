@@ -60,11 +60,11 @@ class Member:
         is_answering = self.is_answering(now)
         glimpse = self.glimpse if is_answering else Glimpse(0, now)  # old news would mislead
         volts = self._status.volts if self._status else None
-        reason = trouble or (hold or glimpse.stopped_because if is_answering else "not answering")
+        reason = trouble or hold or glimpse.stopped_because
         return Health(
             name=self.name,
             doing=doing,
-            stopped_because=reason,
+            stopped_because=reason if is_answering else "",  # nobody knows that it is
             cure=cure(trouble),
             volts=volts,
             is_battery_low=trouble == "low battery" or (volts or math.inf) < LOW_VOLTS,

@@ -9,7 +9,7 @@ import secrets
 import socket
 import threading
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Self
@@ -51,6 +51,7 @@ class Console:
         self._version = 0
         self._lock = threading.Lock()
         self._exchanges: list[Exchange] = []
+        self._topics: dict[Hashable, int] = {}
         self._commands: queue.SimpleQueue[tuple[Command, concurrent.futures.Future[str]]]
         self._commands = queue.SimpleQueue()
         self._watched_at = -math.inf
@@ -84,11 +85,13 @@ class Console:
                 self._version += 1
                 self._panels[panel] = self._version, value
 
-    def say(self, exchange: Exchange) -> None:
-        """Add to the conversation."""
-        panel = len(self._exchanges) // EXCHANGES_PER_PANEL
-        self._exchanges.append(exchange)
-        self.show(f"talk/{panel}", self._exchanges[panel * EXCHANGES_PER_PANEL :])
+    def say(self, exchange: Exchange, topic: Hashable = None) -> None:
+        """Add to the conversation, or replace what was said on the same `topic`."""
+        index = len(self._exchanges)
+        index = index if topic is None else self._topics.setdefault(topic, index)
+        self._exchanges[index : index + 1] = [exchange]
+        panel, start = index // EXCHANGES_PER_PANEL, index - index % EXCHANGES_PER_PANEL
+        self.show(f"talk/{panel}", self._exchanges[start : start + EXCHANGES_PER_PANEL])
 
     def last_said(self, count: int) -> list[Exchange]:
         return self._exchanges[-count:]

@@ -51,7 +51,8 @@ def _status(desk: Desk) -> Iterator[str]:
 
 
 def _health(robot: Health) -> str:
-    facts = [f"stopped: {robot.stopped_because}" if robot.stopped_because else robot.doing]
+    state = f"stopped: {robot.stopped_because}" if robot.stopped_because else robot.doing
+    facts = [state if robot.is_answering else "not answering"]
     if robot.volts is not None:
         facts.append(f"{robot.volts:.1f} V{' (low)' * robot.is_battery_low}")
     if robot.link is not None:

@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from lingodroids.geometry import Point, Pose
 
+Tone = Literal["plain", "good", "bad", "note"]
 Mood = Literal["running", "paused", "trouble", "stopping", "stopped", "ended"]
 
 
@@ -27,7 +28,7 @@ class Exchange(Struct, frozen=True):
     title: str
     turns: list[Turn] = []
     outcome: str = ""
-    tone: Literal["plain", "good", "bad", "note"] = "plain"
+    tone: Tone = "plain"
 
 
 class Territory(Struct, frozen=True):

@@ -126,6 +126,7 @@ def test_an_operator_watches_stops_releases_sends_and_reloads(visit, launch, sho
         press(page, "Send robots there")
         expect(talk).to_contain_text(f"Go to {word}")
         press(page, "Release")
+        press(page, "Let them move?")
         expect(headline).to_have_text("Running")
         expect(doing.first).not_to_contain_text("emergency")
         press(page, "Max")
@@ -178,6 +179,8 @@ def test_a_phone_says_when_it_has_lost_the_host_and_its_stop_keeps_trying(visit,
     expect(headline).to_have_text("Running")
     assert set(commands) == {"stop"}
 
+    page.locator("#release").dblclick()
+    expect(page.locator("#release")).to_be_enabled()
     page.locator("#release").focus()
     with page.expect_response("**/command"):
         page.keyboard.press("Space")
@@ -214,7 +217,8 @@ def test_watching_changes_no_result_and_the_run_plays_back(visit, short, tmp_pat
     monkeypatch.setattr(desk, "REFRESH_S", 0.01)
     monkeypatch.setattr(desk, "UNWATCHED_PERIOD_S", 0.01)
     fault = {"kind": "heavy-loss", "robot": "beta", "start_s": 3.0, "duration_s": 4.0}
-    settings = recipes.compose(short, {"simulation": {"faults": [fault]}})
+    kill = {"kind": "killed", "robot": "host", "start_s": 5.0, "duration_s": 1.0}
+    settings = recipes.compose(short, {"simulation": {"faults": [fault, kill]}})
     alone, watched = (run_folder.create_run_folder(tmp_path / name) for name in "ab")
     Simulation(settings).run(alone)
     simulation = Simulation(settings)

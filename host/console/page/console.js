@@ -1,7 +1,7 @@
 // Hands each panel that the host has changed to the part of the page that shows it.
 
 import { Controls } from "./controls.js";
-import { $, chip, clock, html, setText } from "./dom.js";
+import { $, chip, clock, fill, html, setText } from "./dom.js";
 import { Host } from "./host.js";
 import { showDirections, showDistances, showScores } from "./measures.js";
 import { Robot } from "./robot.js";
@@ -32,23 +32,26 @@ function show(changed) {
   showScores(panels.get("scores") ?? []);
 }
 
-// The newest comes first. A panel only ever grows, so what is on the page stays as it is.
+// The newest comes first.
 function showTalk(index, exchanges) {
   const talk = $("talk");
   while (talk.children.length <= index) talk.prepend(html("div"));
   const block = talk.children[talk.children.length - 1 - index];
-  for (const exchange of exchanges.slice(block.children.length)) block.prepend(article(exchange));
+  while (block.children.length < exchanges.length) block.prepend(html("article"));
+  exchanges.forEach((exchange, i) => {
+    const entry = block.children[exchanges.length - 1 - i];
+    entry.className = exchange.tone;
+    fill(entry, exchange, lines);
+  });
 }
 
-function article({ time_s, title, turns, outcome, tone }) {
+function lines({ time_s, title, turns, outcome }) {
   const words = (says) => says.map((part) => (typeof part === "string" ? part : chip(part)));
-  return html(
-    "article",
-    tone,
+  return [
     html("p", "about", html("span", "", title), html("time", "", clock(time_s))),
     ...turns.map(({ who, says }) => html("p", "turn", html("span", "", who), html("span", "", ...words(says)))),
     ...(outcome ? [html("p", "outcome", outcome)] : []),
-  );
+  ];
 }
 
 host.follow((changed) => {

@@ -3,7 +3,7 @@
 import { $, clock, fill, html, setText } from "./dom.js";
 import { LOST_S } from "./host.js";
 
-const REPLY_MS = 6000, WATCHDOG_MS = 200, SENDING_MS = 1000;
+const REPLY_MS = 6000, WATCHDOG_MS = 200, SENDING_MS = 1000, SECOND_THOUGHT_MS = 600;
 const BY_HAND = "To be sure that a robot stops, press its red button.";
 
 export class Controls {
@@ -22,8 +22,8 @@ export class Controls {
       if (!event.repeat) this.#stop();
     });
     for (const verb of ["start", "pause", "doors"]) $(verb).onclick = () => this.#send({ verb });
-    $("release").onclick = () => this.#send({ verb: "release", presses: this.#situation.presses });
-    $("skip").onclick = () => this.#skip();
+    this.#askTwice($("release"), "Let them move?", () => ({ verb: "release", presses: this.#situation.presses }));
+    this.#askTwice($("skip"), "Really skip it?", () => ({ verb: "skip", stage: this.#situation.stage }));
     $("speed").onclick = ({ target }) => target.value && this.#send({ verb: "speed", text: target.value });
     $("go").onsubmit = (event) => {
       event.preventDefault();
@@ -91,16 +91,23 @@ export class Controls {
     this.#showState();
   }
 
-  // Not confirm(), which would block the stop while it was open.
-  #skip() {
-    const button = $("skip"), stage = button.asked;
-    const disarm = () => Object.assign(button, { asked: undefined, textContent: "Skip stage" });
-    if (stage !== undefined) {
-      disarm();
-      return this.#send({ verb: "skip", stage });
-    }
-    Object.assign(button, { asked: this.#situation.stage, textContent: "Really skip it?" });
-    setTimeout(disarm, REPLY_MS);
+  // It takes two presses, too far apart for a hurried hand. confirm() would block the stop.
+  #askTwice(button, question, command) {
+    const label = button.textContent;
+    let asked, timer;
+    const disarm = () => {
+      clearTimeout(timer);
+      [asked, button.textContent] = [null, label];
+    };
+    button.onclick = () => {
+      if (asked) {
+        this.#send(asked);
+        return disarm();
+      }
+      [asked, button.textContent, button.disabled] = [command(), question, true];
+      setTimeout(() => (button.disabled = false), SECOND_THOUGHT_MS);
+      timer = setTimeout(disarm, REPLY_MS);
+    };
   }
 
   async #send(command) {

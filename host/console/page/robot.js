@@ -28,8 +28,8 @@ export class Robot {
 
   showHealth(health) {
     const doing = this.#part(".doing"), reason = health.stopped_because;
-    setText(doing, reason ? `Stopped: ${reason}` : health.doing);
-    doing.classList.toggle("stopped", Boolean(reason));
+    setText(doing, !health.is_answering ? "Not answering" : reason ? `Stopped: ${reason}` : health.doing);
+    doing.classList.toggle("stopped", !health.is_answering || Boolean(reason));
     setText(this.#part(".cure"), health.cure);
     const facts = [link(health)];
     if (health.volts !== null) facts.push([`${health.volts.toFixed(1)} V`, health.is_battery_low && "bad"]);

@@ -166,5 +166,5 @@ def test_a_robot_is_asked_for_one_glimpse_at_a_time_and_only_while_it_answers():
     ann.see(Glimpse(2, 10.0, heartbeats=40, sensors={"laser": True}))
     assert ann.health(1, "", "", "").link == 0.6
     assert ann.ask(3, 60, 0.2) is None
-    lost = ann.health(3, "", "", "")
-    assert (lost.stopped_because, lost.link, lost.sensors) == ("not answering", None, {})
+    lost = ann.health(3, "", "not answering", "paused")
+    assert (lost.stopped_because, lost.link, lost.sensors) == ("", None, {})
