@@ -19,7 +19,7 @@ from lingodroids.tools.deploy.ssh import Ssh
 from lingodroids.tools.site import read_field_settings
 
 FILE = re.compile(r"\./([a-z][\w-]*)/((?:maps/)?\w[\w-]*\.(?:mcap|npz|json|tum))")
-PACK = 'test -d "$1" && exec tar -cf - -C "$1" .'
+PACK = 'test -d "$HOME/$1" && exec tar -cf - -C "$HOME/$1" .'
 
 
 def collect(

@@ -5,6 +5,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from lingodroids.errors import UserError
+from lingodroids.host.console.board import Board
+from lingodroids.host.console.pace import Pace
+from lingodroids.host.console.playback import play_back
 from lingodroids.host.run_folder import create_run_folder
 from lingodroids.messages import HOST
 from lingodroids.onboard import replay as onboard
@@ -12,12 +15,22 @@ from lingodroids.onboard.replay import Life
 from lingodroids.onboard.steps import Decisions
 from lingodroids.onboard.storage import save_results
 from lingodroids.runlog import LOG, end_time
-from lingodroids.tools.progress import progress_bar
+from lingodroids.tools.operating import DEFAULTS, ConsoleOptions, serving
+from lingodroids.tools.progress import progress_bar, stop_request
+from lingodroids.tools.stored_run import StoredRun
 
 MAP_VERDICTS = {True: "the same", False: "DIFFERENT", None: "never saved"}
 
 
-def replay(run: Path, /, *, out: Path | None = None) -> None:
+def replay(
+    run: Path,
+    /,
+    *,
+    out: Path | None = None,
+    console: bool = False,
+    speed: str = "10",
+    options: ConsoleOptions = DEFAULTS,
+) -> None:
     """Feed the robots' recorded inputs through today's code, and show where it decides otherwise.
 
     Parameters
@@ -26,7 +39,29 @@ def replay(run: Path, /, *, out: Path | None = None) -> None:
         A run's folder, or one robot's folder in it.
     out
         A new or empty folder, for the maps, lexicons and trajectories that the replay makes.
+    console
+        Play the run back in the console instead. It needs no raw inputs.
+    speed
+        With --console: how many times real time, or max.
     """
+    if console and out:
+        raise UserError("Playing back writes nothing. Leave out --out, or --console.")
+    if not console and options != DEFAULTS:
+        raise UserError("--lan, --port and --paused belong to the console. Add --console.")
+    if console:
+        _play_back(run, Pace(speed), options)
+    else:
+        _compare(run, out)
+
+
+def _play_back(folder: Path, pace: Pace, options: ConsoleOptions) -> None:
+    run, pace.is_frozen = StoredRun(folder), options.paused
+    with serving(run.caption, options) as page, stop_request() as stop:
+        print("Ctrl-C ends it.", file=sys.stderr)
+        play_back(folder, Board(page, run.results.robots, run.language), pace, stop.is_set)
+
+
+def _compare(run: Path, out: Path | None) -> None:
     robots = _robot_folders(run)
     results = create_run_folder(out) if out else None
     verdicts = []

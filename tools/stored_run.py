@@ -35,7 +35,7 @@ class StoredRun:
             convert(table, SiteSettings, file) if "host" in table else recipes.compose(file, {})
         )
         names = settings.names if isinstance(settings, RunSettings) else sorted(settings.robots)
-        self.folder, self.caption = folder, settings.caption
+        self.folder, self.caption, self.language = folder, settings.caption, settings.language
         self.journal = read_journal(folder)
         self.results = Results(names, settings.language)
         for _, record in self.journal:

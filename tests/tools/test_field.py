@@ -19,6 +19,7 @@ from lingodroids.mapping.settings import WheelSettings
 from lingodroids.onboard import arcos_codec as arcos
 from lingodroids.onboard.deframer import Deframer
 from lingodroids.onboard.memory import Memory
+from lingodroids.onboard.replay import replay
 from lingodroids.sim import recipes
 from lingodroids.sim.body import Body, OdometrySettings
 from lingodroids.sim.live import LiveOffice
@@ -193,7 +194,8 @@ def test_driving_moves_it_only_while_a_key_is_held_and_keeps_the_marks_and_the_s
     field.until_said("alpha: held by an earlier emergency stop")
 
 
-def test_a_host_and_two_robots_play_all_five_stages(field_in, short):
+def test_a_host_and_two_robots_play_all_five_stages_though_killed(field_in, short):
+    short.write_text(f"robot.record = true\n{SHORT}")
     field = field_in(short)
     robots, host = (
         [field.robot(name) for name in ("alpha", "beta")],
@@ -204,12 +206,26 @@ def test_a_host_and_two_robots_play_all_five_stages(field_in, short):
     field.until_said("emergency stop")
     host.stdin.write(b"release\n")
     field.until_said("Open the doors")
+    for victim in (host, robots[0]):
+        victim.kill()
+    field.until_ended(host, robots[0])
+    robots[0], host = field.robot("alpha"), field.start("host", "--resume=run")
+    field.until_said("Open the doors", times=2)
     host.stdin.write(b"doors\n")
     assert field.until_ended(host, *robots) == [0, 0, 0], field.said
     run = field.folder / "run"
     assert json.loads((run / "summary.json").read_text())["complete"]
     assert [row["kind"] for row in rows(run / "games.csv")] == ["where-are-we"]
     assert len(rows(run / "goto.csv")) == 1
+    [on_alpha] = field.folder.glob("runs/*/alpha")
+    assert [(life.games, life.is_same) for life in replay(on_alpha)] == [(2, True), (0, True)]
+
+    robots = [field.robot(name) for name in ("alpha", "beta")]
+    host = field.start("host", "--from=run", "--stage=final", "--out=sequel")
+    assert field.until_ended(host, *robots) == [0, 0, 0], field.said
+    assert rows(field.folder / "sequel/games.csv") == rows(run / "games.csv")
+    words = [path.read_bytes() for path in field.folder.glob("runs/*/alpha/lexicons.json")]
+    assert len(words) == 2 and words[0] == words[1]
     key = field.site.key()
     for file in [*run.rglob("*.*"), *field.folder.glob("runs/**/*.*"), field.folder / "said"]:
         assert key not in file.read_bytes() and key.hex().encode() not in file.read_bytes()
