@@ -12,10 +12,9 @@ from lingodroids.games.catch_up import Recall, Recalled
 from lingodroids.games.lexicon import LanguageSettings
 from lingodroids.games.messages import Request, Response
 from lingodroids.games.player import Player
-from lingodroids.geometry import Floats, Pose, arc
+from lingodroids.geometry import Floats
 from lingodroids.glimpse import Watch
-from lingodroids.mapping.ratslam import MappingSettings, RatSlam
-from lingodroids.mapping.recordings.runs import RecordedFrame
+from lingodroids.mapping.ratslam import RatSlam
 from lingodroids.messages import (
     HOST,
     ORDERS,
@@ -33,22 +32,20 @@ from lingodroids.messages import (
     cast,
 )
 from lingodroids.onboard import hearing
-from lingodroids.onboard.arcos_driver import BaseState
 from lingodroids.onboard.conduct import Conduct
-from lingodroids.onboard.finder import HOME_M, ROLLED_M, Finder, Spot
-from lingodroids.onboard.hearing import Audio, Hearing, HearingSettings
+from lingodroids.onboard.hearing import Audio, Hearing
+from lingodroids.onboard.locator import Locator
 from lingodroids.onboard.marks import Marks
 from lingodroids.onboard.navigator import Navigator, Script
 from lingodroids.onboard.partnership import Cue, GiveWay, Mailbox
 from lingodroids.onboard.past import Diary, Past
 from lingodroids.onboard.reflex import PERIOD_S, Senses
-from lingodroids.onboard.safety import Drive, SafetySettings
-from lingodroids.onboard.scanner import Scan
+from lingodroids.onboard.safety import Drive
+from lingodroids.onboard.settings import RobotSettings, Setup
 from lingodroids.onboard.steps import Decisions, Frame, Inputs, Step
 from lingodroids.onboard.telemetry import Telemetry
 from lingodroids.onboard.tether import Tether
 from lingodroids.seeds import stream
-from lingodroids.settings import Settings
 
 VOCABULARY: tuple[type[Message], ...] = (
     *ORDERS,
@@ -63,28 +60,8 @@ VOCABULARY: tuple[type[Message], ...] = (
     Watch,
 )
 DRIVE_LIFE_S = 0.25
-SCAN_LIFE_S = 0.25
 DEVICE_SILENCE_S = 1.0
 STALL_S = 1.0  # between two steps
-
-
-class RobotSettings(Settings, frozen=True):
-    laser: bool = True
-    record: bool = False
-    safety: SafetySettings = SafetySettings()
-    mapping: MappingSettings = MappingSettings()
-    hearing: HearingSettings = HearingSettings()
-
-
-class Setup(Message, frozen=True):
-    """What a recording mind was built from, so that a replay can build it again."""
-
-    name: str
-    roster: list[str]
-    settings: RobotSettings
-    language: LanguageSettings
-    seed: int
-    is_halted: bool = False
 
 
 @dataclass
@@ -118,7 +95,9 @@ class Mind:
         self.player = Player(self.slam.map, language, rng("words"), [e for _, e in past.entries])
         self.player.attention |= past.attention
         self.diary = Diary(past, self.player)
-        self._navigator = _navigator(self.slam, self.marks, settings, rng("escapes"))
+        self._navigator = Navigator(
+            self.slam, self.marks, settings.safety.max_speed, settings.laser, rng("escapes")
+        )
         self._hearing = Hearing(name, roster, settings.hearing)
         self.telemetry = Telemetry(self._navigator, self.player, settings.laser)
         self._mailbox = Mailbox()
@@ -132,10 +111,7 @@ class Mind:
             self._mailbox,
             rng("wandering"),
         )
-        self._recording = settings.record
-        self._scan: Scan | None = None
-        self._name = name
-        self._finder = _finder(past, settings, rng("searching")) if past.experiences else None
+        self._locator = Locator(past, settings, rng("searching"))
         self._saw_at = self._heard_at = -math.inf
         self._stepped_at: float | None = None
         self._held_s = 0.0  # scripts and their time limits run on a clock that leaves this out
@@ -166,11 +142,7 @@ class Mind:
         self._held_s += elapsed if hold or elapsed > STALL_S else 0
 
         self._navigator.sense(now - self._held_s, senses)
-        if self._finder:
-            self._finder.scout.sense(now - self._held_s, senses)
-        self._scan = senses.scans[-1] if senses.scans else self._scan
-        if base := self._navigator.base:
-            self._map(base, frame, out)
+        self._locator.step(now - self._held_s, senses, frame, out)
 
         out.sound, verdicts = self._hearing.step(now, audio, inbox, out)
         for verdict in verdicts:
@@ -178,8 +150,9 @@ class Mind:
             self._mailbox.verdicts[verdict.exchange] = verdict
         for sender, message, _ in inbox:
             self._receive(sender, message, out)
+        finder, base = self._locator.finder, self._navigator.base
         if searches:
-            self._navigator.velocity = self._finder.steer() if self._finder else (0.0, 0.0)
+            self._navigator.velocity = finder.steer() if finder else (0.0, 0.0)
         elif not hold:
             self._act(now, out)
         self.diary.step(now, out)
@@ -189,7 +162,7 @@ class Mind:
         self.telemetry.sense(now, senses, frame.image if frame else None, audio is not None)
         self.telemetry.step(hold, inbox, out)
         out.wake(now + PERIOD_S)
-        if self._recording:
+        if self.setup.settings.record:
             decisions = Decisions.of(self.slam.pose, out.drive, out.sound is not None, out)
             out.log(Step.of(Inputs(now, senses, frame, audio, inbox), decisions, out))
         return out
@@ -204,26 +177,15 @@ class Mind:
             return "camera silent"
         if isinstance(self.order, Teleoperate):
             return ""
-        if self._finder:  # where keep-out lines lie is unknown to a lost robot
+        if self._locator.finder:  # where keep-out lines lie is unknown to a lost robot
             return SEARCHING if self.marks == Marks() else "not at home"
         if now - self._heard_at > DEVICE_SILENCE_S:
             return "microphone silent"
         partners = cast(self.order, ()) if self.order and self._script else ()
-        lost = [name for name in partners if name != self._name and self.tether.has_lost(now, name)]
+        lost = [
+            name for name in partners if name != self.setup.name and self.tether.has_lost(now, name)
+        ]
         return f"no radio link to {lost[0]}" if lost else ""
-
-    def _map(self, base: BaseState, frame: Frame | None, out: Output) -> None:
-        """The frame, the scan and the odometry were captured at different times."""
-        time = frame.time if frame else base.time
-        pose, scan = _pose_at(base, time), None
-        if frame and self._scan and abs(time - self._scan.time) <= SCAN_LIFE_S:
-            scan = self._scan.points(pose.to(_pose_at(base, self._scan.time)))
-        if self._finder and not (frame and self._finder.look(time, pose, frame.image, scan)):
-            return
-        self._finder = None
-        self.slam.update(time, pose, frame.image if frame else None, scan)
-        if frame and self._recording:
-            out.log(RecordedFrame.of(time, pose, frame.image, scan))
 
     def _receive(self, sender: str, message: Message, out: Output) -> None:
         match message:
@@ -234,7 +196,7 @@ class Mind:
                 self._script = self._conduct.carry_out(message)
                 if isinstance(message, Survey):
                     out.send(HOST, self._snapshot(), Lane.TELEMETRY)
-            case Mark() if sender == HOST and self._finder:
+            case Mark() if sender == HOST and self._locator.finder:
                 out.send(
                     HOST, Marked("Not marked: the robot has not found its home. Drive it there.")
                 )
@@ -288,22 +250,3 @@ class Mind:
             meetings=self.player.meetings(),
             readings=self.player.readings(),
         )
-
-
-def _navigator(
-    slam: RatSlam, marks: Marks, settings: RobotSettings, rng: np.random.Generator
-) -> Navigator:
-    return Navigator(slam, marks, settings.safety.max_speed, settings.laser, rng)
-
-
-def _finder(past: Past, settings: RobotSettings, rng: np.random.Generator) -> Finder:
-    slam, marks, last = past.slam, past.marks, past.last_seen_at
-    spots = [Spot(last, ROLLED_M)] if last else []
-    if marks.home or not last:
-        spots.append(Spot(slam.map.locate(marks.home or slam.here), HOME_M))
-    return Finder(slam, spots, _navigator(RatSlam(slam.settings), Marks(), settings, rng))
-
-
-def _pose_at(base: BaseState, time: float) -> Pose:
-    lag = time - base.time
-    return base.pose.then(arc(base.speed * lag, base.turn_rate * lag))

@@ -14,8 +14,9 @@ from lingodroids.mapping.ratslam import RatSlam
 from lingodroids.mapping.recordings.runs import RecordedFrame
 from lingodroids.mapping.storage import is_saved_in, load_map
 from lingodroids.onboard import past as notes
-from lingodroids.onboard.mind import VOCABULARY, Mind, Setup
+from lingodroids.onboard.mind import VOCABULARY, Mind
 from lingodroids.onboard.past import Past, Woke
+from lingodroids.onboard.settings import Setup
 from lingodroids.onboard.steps import Decisions, Step
 from lingodroids.onboard.storage import MAP, Saving, life_map
 from lingodroids.runlog import LOG, read_log

@@ -8,7 +8,7 @@ import msgspec
 from lingodroids import __version__
 from lingodroids.games.lexicon import LanguageSettings
 from lingodroids.host.agenda import ExperimentSettings
-from lingodroids.onboard.mind import RobotSettings
+from lingodroids.onboard.settings import RobotSettings
 from lingodroids.settings import Count, Settings
 from lingodroids.sim.acoustics import SoundSettings
 from lingodroids.sim.body import OdometrySettings

@@ -18,9 +18,10 @@ from lingodroids.onboard.calibration import Calibration
 from lingodroids.onboard.camera import Camera
 from lingodroids.onboard.marks import Marks
 from lingodroids.onboard.memory import Memory
-from lingodroids.onboard.mind import VOCABULARY, Mind, RobotSettings
+from lingodroids.onboard.mind import VOCABULARY, Mind
 from lingodroids.onboard.past import Past
 from lingodroids.onboard.reflex_process import ReflexProcess
+from lingodroids.onboard.settings import RobotSettings
 from lingodroids.onboard.sound_card import SoundCard
 from lingodroids.onboard.storage import RobotFolder, branch
 from lingodroids.runlog import LOG

@@ -14,7 +14,7 @@ from lingodroids.host.agenda import ExperimentSettings
 from lingodroids.link.address import Address, split_address
 from lingodroids.messages import HOST
 from lingodroids.onboard.devices import DeviceSettings
-from lingodroids.onboard.mind import RobotSettings
+from lingodroids.onboard.settings import RobotSettings
 from lingodroids.settings import Count, Settings, convert, overlay, read_text, read_toml
 from lingodroids.sim.recipes import RECIPES
 from lingodroids.sim.settings import Recipe

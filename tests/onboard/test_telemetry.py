@@ -9,8 +9,9 @@ from lingodroids.geometry import Place, Pose
 from lingodroids.glimpse import LINK_FORMAT, Glimpse, Watch
 from lingodroids.mapping.estimate import EXACTLY_HERE
 from lingodroids.messages import HOST, Game
-from lingodroids.onboard.mind import Mind, RobotSettings
+from lingodroids.onboard.mind import Mind
 from lingodroids.onboard.reflex import Senses
+from lingodroids.onboard.settings import RobotSettings
 
 
 class Watcher:

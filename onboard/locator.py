@@ -1,0 +1,62 @@
+"""Feeds the senses to the map, once the robot knows where on it it stands."""
+
+import numpy as np
+
+from lingodroids.core import Output
+from lingodroids.geometry import Pose, arc
+from lingodroids.mapping.ratslam import RatSlam
+from lingodroids.mapping.recordings.runs import RecordedFrame
+from lingodroids.onboard.arcos_driver import BaseState
+from lingodroids.onboard.finder import HOME_M, ROLLED_M, Finder, Spot
+from lingodroids.onboard.marks import Marks
+from lingodroids.onboard.navigator import Navigator
+from lingodroids.onboard.past import Past
+from lingodroids.onboard.reflex import Senses
+from lingodroids.onboard.scanner import Scan
+from lingodroids.onboard.settings import RobotSettings
+from lingodroids.onboard.steps import Frame
+
+SCAN_LIFE_S = 0.25
+
+
+class Locator:
+    def __init__(self, past: Past, settings: RobotSettings, rng: np.random.Generator) -> None:
+        self.finder = _finder(past, settings, rng) if past.experiences else None  # while lost
+        self._slam, self._recording = past.slam, settings.record
+        self._base: BaseState | None = None
+        self._scan: Scan | None = None
+
+    def step(self, now: float, senses: Senses, frame: Frame | None, out: Output) -> None:
+        """The frame, the scan and the odometry were captured at different times."""
+        if self.finder:
+            self.finder.scout.sense(now, senses)
+        self._scan = senses.scans[-1] if senses.scans else self._scan
+        base = self._base = senses.base[-1] if senses.base else self._base
+        if not base:
+            return
+        time = frame.time if frame else base.time
+        pose, scan = _pose_at(base, time), None
+        if frame and self._scan and abs(time - self._scan.time) <= SCAN_LIFE_S:
+            scan = self._scan.points(pose.to(_pose_at(base, self._scan.time)))
+        if self.finder and not (frame and self.finder.look(time, pose, frame.image, scan)):
+            return
+        self.finder = None
+        self._slam.update(time, pose, frame.image if frame else None, scan)
+        if frame and self._recording:
+            out.log(RecordedFrame.of(time, pose, frame.image, scan))
+
+
+def _finder(past: Past, settings: RobotSettings, rng: np.random.Generator) -> Finder:
+    slam, marks, last = past.slam, past.marks, past.last_seen_at
+    spots = [Spot(last, ROLLED_M)] if last else []
+    if marks.home or not last:
+        spots.append(Spot(slam.map.locate(marks.home or slam.here), HOME_M))
+    sketch = RatSlam(slam.settings)
+    return Finder(
+        slam, spots, Navigator(sketch, Marks(), settings.safety.max_speed, settings.laser, rng)
+    )
+
+
+def _pose_at(base: BaseState, time: float) -> Pose:
+    lag = time - base.time
+    return base.pose.then(arc(base.speed * lag, base.turn_rate * lag))
