@@ -58,7 +58,7 @@ class Company:
         if pair.leads or not self._comes_closer or verdict.distance_m is None:
             return navigator.slam.here
         speaker.add(np.array(navigator.odometry.point), verdict.distance_m)
-        return speaker.guess and navigator.slam.map.attach(speaker.guess)
+        return navigator.slam.map.attach(speaker.mean)
 
     def part(self, pair: Partnership) -> Script[None]:
         legs = wander(self._navigator, self._rng)

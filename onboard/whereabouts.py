@@ -13,14 +13,17 @@ REMEMBERED = 10  # ranges
 RANGE_ERROR = 0.04  # of the range, and as many metres again
 ECHO_COST = 2.0  # the most that a range can count against a nearer spot: it may be of an echo
 MISFIT_COST = 6.0  # and against a farther one
-OFF_MAP_M, OFF_BODY_M = 0.8, 0.15  # each costs as much as one range error
+UNSEEN_COST = 4.0  # the most for a spot where the range sensors show no body
+OFF_MAP_M, OFF_BODY_M = 0.8, 0.06  # each costs as much as one range error
+NEAR_SIDE = np.linspace(-1, 1, 5)
 BEARINGS = np.linspace(0, math.tau, 120, endpoint=False)
 _RING = np.column_stack([np.cos(BEARINGS), np.sin(BEARINGS)])
 
 
 class Whereabouts:
     def __init__(self, navigator: Navigator) -> None:
-        self.guess: Point | None = None  # on the map
+        self.guess: Point | None = None  # on the map: the likeliest spot
+        self.mean = navigator.slam.pose.point  # of all the spots, by how likely each is
         self._navigator = navigator
         self._fixes: list[list[float]] = []  # by odometry: x, y and the range
 
@@ -36,7 +39,12 @@ class Whereabouts:
         on_map, chart = navigator.map_to_odometry().inverse().carry(spots), navigator.slam.map
         cost += (cdist(on_map, chart.poses[chart.live, :2]).min(axis=1) / OFF_MAP_M) ** 2
         navigator.look()
-        clearance = navigator.surroundings.clearance_at(spots)
-        cost += np.minimum((np.maximum(clearance - BODY_RADIUS, 0) / OFF_BODY_M) ** 2, ECHO_COST)
+        east, north = (navigator.odometry.point - spots).T
+        sides = np.arctan2(north, east)[:, None] + NEAR_SIDE
+        outlines = spots[:, None] + BODY_RADIUS * np.stack([np.cos(sides), np.sin(sides)], axis=2)
+        gaps = navigator.surroundings.clearance_at(outlines)
+        cost += np.minimum(((gaps / OFF_BODY_M) ** 2).mean(axis=1), UNSEEN_COST)
         x, y = on_map[cost.argmin()].tolist()
         self.guess = x, y
+        x, y = np.average(on_map, axis=0, weights=np.exp((cost.min() - cost) / 2)).tolist()
+        self.mean = x, y
