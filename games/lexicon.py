@@ -8,7 +8,7 @@ import numpy as np
 
 from lingodroids.geometry import Floats, wrap
 from lingodroids.messages import WordKind, WordUse
-from lingodroids.settings import NonNegative, Positive, Settings
+from lingodroids.settings import Fraction, NonNegative, Positive, Settings
 
 
 class LanguageSettings(Settings, frozen=True):
@@ -24,7 +24,9 @@ class LanguageSettings(Settings, frozen=True):
     goodwill_m: NonNegative = 1.5  # how much farther it may be from the hearer's
     come_closer: bool = True  # in where-are-we, the hearer comes to the speaker and names its spot
     give_way: bool = True
-    overhear: bool = True  # every robot learns from the games that are played by radio alone
+    overhear: bool = True  # every robot hears the words of every naming game, by radio
+    synonym_m: NonNegative = 1.5  # a name for a place this near an older name's is not passed on
+    quorum: Fraction = 0.75  # of the robots, which must have used a name for it to catch on
     plugins: tuple[str, ...] = ()  # modules that add games or change rules
 
     def neighbourhood(self, kind: WordKind) -> float:

@@ -10,6 +10,7 @@ class Request(Message, frozen=True):
     game: int
     kind: str
     words: tuple[str, ...]
+    players: tuple[str, ...] = ()  # for those that overhear
 
 
 class Response(Message, frozen=True):

@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from itertools import takewhile
 from typing import Protocol
 
 import numpy as np
 
+from lingodroids.games.consensus import fads, synonyms
 from lingodroids.games.lexicon import LanguageSettings, Lexicon, invention_probability
 from lingodroids.games.messages import Entry, Request, Response
 from lingodroids.games.rules import TOPONYM, load_rules
@@ -41,7 +42,7 @@ class Player:
         self._settings = settings
         self._rng = rng
 
-    def ask(self, game: int, kind: str) -> Request | None:
+    def ask(self, game: int, kind: str, players: tuple[str, ...] = ()) -> Request | None:
         """As the hearer, choose a topic at random. None if it has too few words for one."""
         words: list[str] = []
         for word_kind in () if kind == Game.GO_TO else self.rules.games[kind].asks:
@@ -49,7 +50,7 @@ class Player:
             if not unused:
                 return None
             words.append(unused[self._rng.integers(len(unused))])
-        return Request(game, kind, tuple(words))
+        return Request(game, kind, tuple(words), players)
 
     def answer(self, request: Request, temperature: float) -> Entry:
         """As the speaker, respond, which commits the game. Asked again, it says the same."""
@@ -60,7 +61,9 @@ class Player:
         topic = self._topic(request)
         if topic is None:
             return self.learn(Response(request, ""))
-        lexicon = self.lexicon(self.rules.games[request.kind].answers)
+        kind = self.rules.games[request.kind].answers
+        unsaid = self._synonyms() if request.kind == Game.WHERE_ARE_WE else self._fads()
+        lexicon = self.lexicon(kind, unsaid)
         element = self._element(topic)
         [(word, confidence)] = lexicon.produce(np.array([element]))
         radius = self._settings.imagined_radius_m
@@ -86,8 +89,21 @@ class Player:
 
     def readings(self) -> dict[str, Point]:
         """Where it would drive for each toponym that it can plan a route to."""
+        fads = self._fads()
         places = {word: self.reachable(point) for word, point in self.places().items()}
-        return {word: self.locate(place) for word, place in places.items() if place}
+        return {word: self.locate(at) for word, at in places.items() if at and word not in fads}
+
+    def lesson(self, here: Point, hearer: str) -> Place | None:
+        """The middle of a named place close by, and by choice one that the hearer has not named."""
+        unsaid, namings = self._synonyms(), self._namings()
+        known = {each.word for each in namings if hearer in each.request.players}
+        choices = [
+            (word in known, gap, point)
+            for word, point in self.places().items()
+            if not (word in unsaid or self.is_imagined(word))
+            and (gap := math.dist(here, point)) < self._settings.toponym_neighbourhood_m
+        ]
+        return self._places.attach(min(choices)[2]) if choices else None
 
     def reachable(self, point: Point, slack: float = 0.0) -> Place | None:
         return self._places.reachable(point, self._settings.reach_m + slack)
@@ -107,22 +123,26 @@ class Player:
 
     def terms(self, kind: WordKind) -> list[str]:
         """The words that it may build a request from."""
-        words = self.lexicon(kind).words
+        words = self.lexicon(kind, self._fads()).words
         if kind is TOPONYM and self._settings.visited_frames_only:
             visited = self._visited_words()
             return [word for word in words if word in visited]
         return words
 
-    def lexicon(self, kind: WordKind) -> Lexicon:
-        return self.rules.lexicon(kind, self.uses(kind), self._settings)
+    def lexicon(self, kind: WordKind, without: Container[str] = ()) -> Lexicon:
+        return self.rules.lexicon(kind, self._uses(kind, without), self._settings)
 
     def uses(self, kind: WordKind) -> list[WordUse]:
+        """Of the words that it says. It understands those that did not catch on, too."""
+        return self._uses(kind, self._fads())
+
+    def _uses(self, kind: WordKind, without: Container[str]) -> list[WordUse]:
         """Every use of a kind of word, with places where the map has them now."""
         teaching = [name for name, game in self.rules.games.items() if game.answers is kind]
         return [
             WordUse(entry.response.word, self._element(entry.meaning))
             for entry in self._entries(*teaching)
-            if entry.meaning is not None
+            if entry.meaning is not None and entry.response.word not in without
         ]
 
     def is_imagined(self, word: str) -> bool:
@@ -157,6 +177,15 @@ class Player:
         terms = [known[kind].get(word) for kind, word in zip(game.asks, request.words, strict=True)]
         topic = None if None in terms else game.topic(*terms)
         return self._places.attach(topic) if isinstance(topic, tuple) else topic
+
+    def _synonyms(self) -> set[str]:
+        return synonyms(self._namings(), self.places(), self._settings.synonym_m)
+
+    def _fads(self) -> set[str]:
+        return fads(self._namings(), self._settings.quorum)
+
+    def _namings(self) -> list[Response]:
+        return [entry.response for entry in self._entries(Game.WHERE_ARE_WE)]
 
     def _imagines(self, kind: str) -> bool:
         game = self.rules.games.get(kind)

@@ -11,7 +11,7 @@ from lingodroids.errors import UserError
 from lingodroids.messages import AnyOrder, Explore, Game, GoHome, Part, Play, Survey
 from lingodroids.settings import Count, NonNegative, Positive, Settings
 
-TALKING_LIMIT_S = 60.0
+TALKING_LIMIT_S = 60.0  # which includes coming closer
 GENERATIVE_GAMES = Game.HOW_FAR, Game.WHAT_DIRECTION, Game.WHERE_IS_THERE
 ANYONE = ""  # in a game for whichever robots hear each other next
 

@@ -8,7 +8,7 @@ import numpy as np
 
 from lingodroids.geometry import Place, Point
 from lingodroids.messages import HOST, Encounter
-from lingodroids.onboard.explorer import somewhere, wander
+from lingodroids.onboard.explorer import remoteness, somewhere, wander
 from lingodroids.onboard.hearing import Verdict
 from lingodroids.onboard.navigator import Navigator, Script
 from lingodroids.onboard.partnership import Partnership, Voice, alongside
@@ -21,8 +21,10 @@ WORTH_COMING = 3.0
 CLOSE = 0.85
 
 PARTING_M = 2.0  # each robot drives this far from where it was
+MOVING_ON_S = 12.0  # in a crowd, between one meeting and listening for the next
+HAUNT_M = 3.0
 LINGER_S = 6.0
-BETWEEN_CALLS_S = 1.0  # at most, for each other robot
+BETWEEN_CALLS_S = 0.3
 LOST = 8  # exchanges in a row with no range
 LISTENS = 4
 NEW_GUESS_M = 0.5
@@ -39,10 +41,24 @@ class Company:
 
     def mingle(self, voice: Voice, met_at: Sequence[Point]) -> Script[None]:
         """Robots that merely pass each other would meet in the busiest corridor every time."""
-        yield from somewhere(self._navigator, self._rng, shunned=met_at)
+        navigator = self._navigator
+
+        def haunt() -> Script[None]:
+            """A crowd keeps together, round where it began and met, so that all hear each word."""
+            gaps = remoteness(navigator)
+            if voice.is_in_a_crowd:
+                known = remoteness(navigator, [navigator.slam.map.locate(Place(0)), *met_at])
+                return somewhere(navigator, self._rng, (known < HAUNT_M) * (gaps > PARTING_M))
+            return somewhere(navigator, self._rng, gaps**2)
+
+        if voice.is_in_a_crowd:
+            yield from alongside(self._loiter(haunt), navigator.pause(MOVING_ON_S))
+        else:
+            unnamed = remoteness(navigator, [navigator.slam.pose.point, *met_at])
+            yield from somewhere(navigator, self._rng, unnamed**2)
         voice.mailbox.verdicts.clear()
         voice.hearing.answers = voice.others
-        yield from alongside(self._loiter(), self._hail(voice))
+        yield from alongside(self._loiter(haunt), self._hail(voice))
 
     def meet(self, pair: Partnership) -> Script[Place | None]:
         """The place that both attend to, if, standing still, they hear each other."""
@@ -77,10 +93,10 @@ class Company:
         while not self._navigator.is_still:
             yield
 
-    def _loiter(self) -> Script[None]:
+    def _loiter(self, leg: Callable[[], Script[None]]) -> Script[None]:
         while True:
             yield from self._navigator.pause(self._rng.uniform(0, LINGER_S))
-            yield from somewhere(self._navigator, self._rng)
+            yield from leg()
             yield
 
     def _hail(self, voice: Voice) -> Script[None]:
@@ -98,10 +114,12 @@ class Company:
 
     def _call_at_random(self, voice: Voice) -> Script[None]:
         while True:
-            longest = BETWEEN_CALLS_S * len(voice.others)
-            yield from self._navigator.pause(self._rng.uniform(0.3, 1) * longest)
+            began = self._navigator.now
             if not voice.hearing.busy:
                 yield from voice.call(voice.others[self._rng.integers(len(voice.others))])
+            # The air is shared. A refused call took none of it, and so almost no time.
+            share = (self._navigator.now - began) * len(voice.others) / 2
+            yield from self._navigator.pause(BETWEEN_CALLS_S + self._rng.uniform(0, share))
 
     def _until_close(self, pair: Partnership, speaker: Whereabouts) -> Script[None]:
         navigator, silences, done = self._navigator, 0, False

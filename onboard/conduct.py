@@ -12,11 +12,12 @@ from lingodroids.geometry import Place
 from lingodroids.messages import HOST, Errand, Explore, Game, GoHome, Mingle, Order, Part, Play
 from lingodroids.onboard.company import Company
 from lingodroids.onboard.courtesy import Courtesy
-from lingodroids.onboard.explorer import Explorer
+from lingodroids.onboard.explorer import explore
 from lingodroids.onboard.hearing import Hearing
 from lingodroids.onboard.navigator import BESIDE_GOAL, Navigator, Script
 from lingodroids.onboard.partnership import Mailbox, Partnership, Voice, alongside, wait_for
 
+LEADING_S = 25.0
 LISTENING_S = 20.0  # of a go-to game's time, kept for the beeps at its end
 
 
@@ -37,7 +38,7 @@ class Conduct:
         self._navigator = navigator
         self._hearing = hearing
         self._player = player
-        self._overheard = language.overhear
+        self._language = language
         self._mailbox = mailbox
         self._company = Company(navigator, hearing.range_m, language.come_closer, rng)
         self._courtesy = Courtesy(navigator, language.give_way, rng)
@@ -57,8 +58,9 @@ class Conduct:
         asking = self._courtesy.ask_for_way(voice)
         match order:
             case Explore():
-                yield from alongside(asking, Explorer(navigator).sweep())
+                yield from alongside(asking, explore(navigator, voice.is_in_a_crowd))
             case Mingle():
+                player.attention.clear()  # of a game that others will now play
                 yield from self._company.mingle(voice, list(player.meetings().values()))
             case GoHome() if home := navigator.marks.home:
                 yield from alongside(asking, navigator.travel(home, lambda _: False))
@@ -79,6 +81,10 @@ class Conduct:
         if order.kind == Game.WHERE_ARE_WE and (
             yield from pair.both(order.game not in player.journal)
         ):
+            if voice.is_in_a_crowd and self._language.come_closer:
+                is_there = yield from self._go_to_lesson(pair)
+                if not (yield from pair.both(is_there)):
+                    return ""
             if not (place := (yield from self._company.meet(pair))):
                 return ""
             player.attention[order.game] = place
@@ -90,11 +96,19 @@ class Conduct:
             self._mailbox.out.send(HOST, trip)
         return ""
 
+    def _go_to_lesson(self, pair: Partnership) -> Script[bool]:
+        """Each of many robots hears a word only a few times, so it must be said in one spot."""
+        navigator = self._navigator
+        if pair.leads and (spot := self._player.lesson(navigator.slam.pose.point, pair.partner)):
+            deadline = navigator.now + LEADING_S
+            return (yield from navigator.travel(spot, lambda _: navigator.now >= deadline))
+        return True
+
     def _converse(self, order: Play, pair: Partnership, voice: Voice) -> Script[Entry | None]:
         """The hearer's request and the speaker's response."""
         mailbox, player = self._mailbox, self._player
         if self._name == order.hearer:
-            request = player.ask(order.game, order.kind)
+            request = player.ask(order.game, order.kind, (order.speaker, order.hearer))
             if not (yield from pair.both(request is not None)) or request is None:
                 return None
             mailbox.out.send(order.speaker, request)
@@ -106,8 +120,8 @@ class Conduct:
         entry = player.answer(request, order.temperature)
         if is_new:
             mailbox.out.log(entry)
-        by_radio_alone = order.kind not in (Game.WHERE_ARE_WE, Game.GO_TO)
-        for listener in voice.others if self._overheard and by_radio_alone else [order.hearer]:
+        is_overheard = self._language.overhear and order.kind != Game.GO_TO
+        for listener in voice.others if is_overheard else [order.hearer]:
             mailbox.out.send(listener, entry.response)
         mailbox.out.send(HOST, entry.response)
         return entry

@@ -54,7 +54,7 @@ class Courtesy:
         near = np.flatnonzero((ASIDE_M[0] < gaps) & (gaps < ASIDE_M[1]))
         near = near[surroundings.in_plain_sight(here, local[near], BODY_RADIUS)]
         if not len(near):
-            return (yield from somewhere(navigator, self._rng))
+            return (yield from somewhere(navigator, self._rng, gaps * (gaps < ASIDE_M[1])))
         room = np.minimum(surroundings.clearance_at(local[near]), ROOMY_M)
         spot = Place(int(chart.live[near[self._rng.normal(room, 0.1).argmax()]]))
         yield from navigator.travel(spot, lambda setbacks: setbacks > PATIENCE)

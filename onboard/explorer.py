@@ -20,6 +20,8 @@ LEAD_M = 1.3
 LEAD_CLEARANCE = 0.36
 SIGHT_CLEARANCE = 0.1
 NOTE_EVERY_M = 0.3
+CROWDED_S = 300.0  # the least that a robot in a crowd explores for
+GROWTH = 1.1
 TURN_COST_S = 2.0  # for each radian, so that it keeps going the way it faces
 
 _ANGLES, _ALONG = np.linspace(0, math.tau, 20, endpoint=False), np.linspace(0.3, LEAD_M, 12)
@@ -93,18 +95,34 @@ class Explorer:
         return np.column_stack([points.real, points.imag])
 
 
-def somewhere(
-    navigator: Navigator, rng: np.random.Generator, shunned: Sequence[Point] = ()
-) -> Script[None]:
-    """Drive to a known place, most likely one far from here and from the shunned points."""
+def explore(navigator: Navigator, is_crowded: bool) -> Script[None]:
+    """In a crowd, other robots hide doorways, so it sweeps again while that finds new ground."""
+    chart, until = navigator.slam.map, navigator.now + CROWDED_S
+    while True:
+        known = len(chart.live)
+        yield from Explorer(navigator).sweep()
+        if not is_crowded or (len(chart.live) < GROWTH * known and navigator.now > until):
+            return
+
+
+def somewhere(navigator: Navigator, rng: np.random.Generator, appeal: Floats) -> Script[None]:
+    """Drive to a live experience, drawn by its appeal."""
     chart = navigator.slam.map
-    gaps = KDTree([navigator.slam.pose.point, *shunned]).query(chart.poses[chart.live, :2])[0]
-    appeal = gaps**2 + 1e-6
-    goal = Place(int(rng.choice(chart.live, p=appeal / appeal.sum())))
+    odds = appeal + 1e-6
+    goal = Place(int(rng.choice(chart.live, p=odds / odds.sum())))
     yield from navigator.travel(goal, lambda setbacks: setbacks > PATIENCE)
+
+
+def remoteness(navigator: Navigator, points: Sequence[Point] = ()) -> Floats:
+    """How far each live experience is from the nearest of these points, or else from the robot."""
+    chart = navigator.slam.map
+    gaps: Floats = KDTree(points or [navigator.slam.pose.point]).query(chart.poses[chart.live, :2])[
+        0
+    ]
+    return gaps
 
 
 def wander(navigator: Navigator, rng: np.random.Generator) -> Script[None]:
     while True:
-        yield from somewhere(navigator, rng)
+        yield from somewhere(navigator, rng, remoteness(navigator) ** 2)
         yield

@@ -71,6 +71,7 @@ class Voice:
         self.order = order
         self.name = name
         self.others = [robot for robot in roster if robot != name]
+        self.is_in_a_crowd = len(self.others) > 1
         self.mailbox = mailbox
         self.hearing = hearing
         first = order * EXCHANGES_PER_ORDER + (roster.index(name) + 1) * EXCHANGES_PER_ROBOT

@@ -25,6 +25,8 @@ RECIPES: dict[Recipe, dict[str, Any]] = {
             "come_closer": False,
             "give_way": False,
             "overhear": False,
+            "synonym_m": 0.0,
+            "quorum": 0.0,
         },
         "robot": {
             "mapping": {"scan_matching": False, "learn_odometry": False},
