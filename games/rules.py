@@ -75,9 +75,9 @@ def load_rules(settings: LanguageSettings) -> Rules:
     for name in settings.plugins:
         try:
             extend = importlib.import_module(name).extend
-        except (ImportError, AttributeError) as error:
+        except (ImportError, AttributeError, TypeError, ValueError) as error:
             raise UserError(
-                f"Cannot load the plugin {name}: {error}. It must be a module with a function "
+                f"Cannot load the plugin {name!r}: {error}. It must be a module with a function "
                 "extend(rules), installed or in a folder on PYTHONPATH."
             ) from error
         extend(rules)

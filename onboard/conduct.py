@@ -54,20 +54,21 @@ class Conduct:
         return Voice(order, self._name, self._roster, self._mailbox, self._hearing)
 
     def _script(self, order: Order, voice: Voice) -> Script[str]:
-        navigator, player = self._navigator, self._player
-        asking = self._courtesy.ask_for_way(voice)
+        navigator, player, courtesy = self._navigator, self._player, self._courtesy
         match order:
             case Explore():
-                yield from alongside(asking, explore(navigator, voice.is_in_a_crowd))
+                yield from alongside(
+                    courtesy.ask_for_way(voice), explore(navigator, voice.is_in_a_crowd)
+                )
             case Mingle():
                 player.attention.clear()  # of a game that others will now play
                 yield from self._company.mingle(voice, list(player.meetings().values()))
             case GoHome() if home := navigator.marks.home:
-                yield from alongside(asking, navigator.travel(home, lambda _: False))
+                yield from courtesy.travel(voice, home)
             case Errand():
                 if not (goal := player.reading(order.word)):
                     return f"no route to {order.word}"
-                yield from alongside(asking, navigator.travel(goal, lambda _: False))
+                yield from courtesy.travel(voice, goal)
             case Part():
                 yield from self._company.part(Partnership(voice, order.robots))
             case Play():
@@ -167,12 +168,10 @@ class Conduct:
     ) -> Script[bool]:
         """Reach the goal, and wait for the partner. Having given way meanwhile, come back."""
         navigator, courtesy = self._navigator, self._courtesy
-
-        def travel() -> Script[bool]:
-            return navigator.travel(goal, lambda _: navigator.now >= deadline)
-
         voice.hearing.answers = ()
-        found = yield from alongside(courtesy.ask_for_way(voice), travel())
+        found = yield from courtesy.travel(voice, goal, deadline)
         yield from alongside(courtesy.stand_by(voice, goal), pair.both())
+        if found and navigator.distance_to(goal) > BESIDE_GOAL:
+            found = yield from courtesy.travel(voice, goal, deadline)
         pair.attend()
-        return found and (navigator.distance_to(goal) <= BESIDE_GOAL or (yield from travel()))
+        return found

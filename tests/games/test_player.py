@@ -2,70 +2,17 @@ import itertools
 import math
 
 import msgspec
-import numpy as np
 import pytest
 
-from lingodroids.games.lexicon import LanguageSettings
 from lingodroids.games.messages import Entry, Request, Response
-from lingodroids.games.player import Player
 from lingodroids.geometry import Place, Pose
-from lingodroids.mapping.experience_map import ExperienceMap
 from lingodroids.messages import Game, WordKind
 
 TOPONYM, DISTANCE, DIRECTION = WordKind
-SPOTS = [(0, 0), (4, 0), (0, 4), (0.5, 0)]  # home, east, north, and beside home
-FRAMES = Pose(), Pose(10, -3, 2.0)  # where each robot's map has the world's origin
-
-
-class Pair:
-    """Ann speaks and Bob hears. Each has an experience at every spot, in its own frame."""
-
-    def __init__(self, **settings):
-        self.settings = LanguageSettings(**settings)
-        self.maps = ExperienceMap(), ExperienceMap()
-        for chart, frame in zip(self.maps, FRAMES, strict=True):
-            for spot in SPOTS:
-                chart.add(frame.then(Pose(*spot)), time=0)
-        self.players = self.ann, self.bob = [self.player(chart) for chart in self.maps]
-        self.games = itertools.count(1)
-
-    def player(self, chart, journal=()):
-        return Player(chart, self.settings, np.random.default_rng(0), journal)
-
-    def play(self, kind, *words, spot=None, temperature=0.0):
-        game = next(self.games)
-        if spot is not None:
-            self.ann.attention[game] = self.bob.attention[game] = Place(spot)
-        response = self.ann.answer(Request(game, kind, words), temperature).response
-        self.bob.learn(response)
-        return response
-
-    def name_spots(self):
-        return [self.play(Game.WHERE_ARE_WE, spot=spot).word for spot in range(3)]
-
-    def imagine(self):
-        """The names of the spots, and a new one for (4, 4): at east, facing home, to the right."""
-        home, east, north = self.name_spots()
-        far = self.play(Game.HOW_FAR, home, east).word
-        right = self.play(Game.WHAT_DIRECTION, home, north, east).word
-        corner = self.play(Game.WHERE_IS_THERE, east, home, far, right).word
-        return home, east, north, far, right, corner
-
-    def meanings(self, kind, word):
-        """What each robot takes a word to mean, with places in the world's frame."""
-        meanings = [player.lexicon(kind).prototype(word) for player in self.players]
-        if kind is TOPONYM:
-            return [f.inverse().carry(m).tolist() for f, m in zip(FRAMES, meanings, strict=True)]
-        return [meaning.item() for meaning in meanings]
 
 
 def both(meaning):
     return [pytest.approx(meaning, abs=1e-9)] * 2
-
-
-@pytest.fixture
-def pair():
-    return Pair()
 
 
 def test_where_are_we_names_new_places_and_reuses_the_name_nearby(pair):
@@ -74,7 +21,7 @@ def test_where_are_we_names_new_places_and_reuses_the_name_nearby(pair):
     assert [response.invented for response in responses] == [True, True, True, False]
     assert len({home, east, north}) == 3 and beside == home
     assert pair.meanings(TOPONYM, home) == both([0.25, 0])
-    assert pair.ann.meetings() == dict(enumerate(SPOTS, start=1))
+    assert pair.ann.meetings() == {1: (0, 0), 2: (4, 0), 3: (0, 4), 4: (0.5, 0)}
 
 
 def test_a_hot_speaker_invents_where_a_word_already_fits(pair):
@@ -133,16 +80,18 @@ def test_an_imagined_place_moves_with_the_map(pair):
 
 
 @pytest.mark.parametrize(("moves", "uses"), [(False, 1), (True, 2)])
-def test_imagining_a_visited_place_adds_to_its_name_only_if_allowed(moves, uses):
-    pair = Pair(imagination_moves_visited=moves)
+def test_imagining_a_visited_place_adds_to_its_name_only_if_allowed(pair_with, moves, uses):
+    pair = pair_with(imagination_moves_visited=moves)
     home, east, north, far, right, _ = pair.imagine()
     assert pair.play(Game.WHERE_IS_THERE, home, north, far, right).word == east
     assert [len(player.lexicon(TOPONYM).uses(east)) for player in pair.players] == [uses] * 2
 
 
 @pytest.mark.parametrize("visited_only", [True, False])
-def test_a_question_uses_distinct_toponyms_and_imagined_ones_only_if_allowed(visited_only):
-    pair = Pair(visited_frames_only=visited_only)
+def test_a_question_uses_distinct_toponyms_and_imagined_ones_only_if_allowed(
+    pair_with, visited_only
+):
+    pair = pair_with(visited_frames_only=visited_only)
     home, east, north, far, right, corner = pair.imagine()
     asked = [pair.bob.ask(99, Game.WHERE_IS_THERE).words for _ in range(100)]
     toponyms = [home, east, north] + [corner] * (not visited_only)
@@ -196,8 +145,8 @@ def test_every_destination_comes_up_once_before_any_comes_up_again(pair):
 
 
 @pytest.mark.parametrize(("radius", "is_new"), [(0.0, False), (2.5, False), (1.0, True)])
-def test_an_imagined_place_far_from_a_words_meaning_gets_its_own_word(radius, is_new):
-    pair = Pair(imagined_radius_m=radius, toponym_neighbourhood_m=3.9)
+def test_an_imagined_place_far_from_a_words_meaning_gets_its_own_word(pair_with, radius, is_new):
+    pair = pair_with(imagined_radius_m=radius, toponym_neighbourhood_m=3.9)
     home, east, north = pair.name_spots()
     diagonal = pair.play(Game.HOW_FAR, east, north).word
     right = pair.play(Game.WHAT_DIRECTION, home, north, east).word

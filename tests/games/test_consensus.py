@@ -1,0 +1,53 @@
+"""Eight players along a corridor, with no bodies. All share one frame, so that words compare."""
+
+import itertools
+import math
+
+import numpy as np
+import pytest
+
+from lingodroids.games.consensus import fads, synonyms
+from lingodroids.games.lexicon import LanguageSettings
+from lingodroids.games.messages import Request, Response
+from lingodroids.games.player import Player
+from lingodroids.geometry import Pose
+from lingodroids.mapping.experience_map import ExperienceMap
+from lingodroids.messages import Game
+
+
+def naming(game, word, players="ab"):
+    return Response(Request(game, Game.WHERE_ARE_WE, (), tuple(players)), word)
+
+
+def test_of_two_names_for_a_place_the_older_stays_whichever_was_heard_first():
+    namings = [naming(3, "reya"), naming(2, "pize"), naming(1, "kuzo"), naming(4, "unplaced")]
+    places = {"kuzo": (0, 0), "pize": (1, 0), "reya": (2, 0)}
+    assert synonyms(namings, places, 1.5) == {"pize"}  # and so reya has no rival left
+
+
+def test_a_name_catches_on_once_a_quorum_of_the_robots_that_play_has_used_it():
+    namings = [naming(1, "kuzo", "ab"), naming(2, "pize", "cd"), naming(3, "kuzo", "bc")]
+    assert fads(namings[:1], 0.75) == set()
+    assert fads(namings, 0.75) == {"pize"} and fads(namings, 0.5) == set()
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_eight_players_come_to_one_name_for_each_place(seed):
+    rng, chart = np.random.default_rng(seed), ExperienceMap()
+    for x in np.arange(0, 9, 0.5):
+        chart.add(Pose(x), time=0)
+    players = {name: Player(chart, LanguageSettings(), rng) for name in "abcdefgh"}
+    for game in range(1, 201):
+        names = tuple(rng.choice(list(players), 2, replace=False).tolist())
+        speaker, here = players[names[0]], (rng.uniform(0, 9), 0.0)
+        spot = speaker.lesson(here, names[1]) or chart.attach(here)
+        for name in names:
+            players[name].attention[game] = spot._replace(x=spot.x + rng.normal(0, 0.1))
+        response = speaker.answer(Request(game, Game.WHERE_ARE_WE, (), names), 0.05).response
+        for player in players.values():
+            player.learn(response)
+    readings = [player.readings() for player in players.values()]
+    assert 3 <= len(readings[0]) <= 7
+    for one, other in itertools.combinations(readings, 2):
+        assert len(one.keys() ^ other.keys()) <= 1
+        assert all(math.dist(one[word], other[word]) <= 1 for word in one.keys() & other.keys())
