@@ -1,6 +1,7 @@
 """Where jobs run: on this machine, or on a Dask cluster. Each is an `Executor`."""
 
 import io
+import logging
 import os
 import secrets
 import shutil
@@ -99,9 +100,12 @@ def open_pool(scheduler: str | None, workers: int | None) -> Iterator[Pool]:
 def _connect(scheduler: str) -> Any:
     try:
         from distributed import Client
+        from distributed.comm import get_address_host_port
     except ImportError as error:
         raise UserError("--scheduler needs Dask: pip install 'lingodroids[cluster]'.") from error
+    logging.getLogger("distributed.client").disabled = True  # we report its errors, in one line
     try:
+        get_address_host_port(scheduler)  # a client with a malformed address cannot even close
         return Client(scheduler, timeout=CONNECTING_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise UserError(

@@ -129,3 +129,10 @@ def test_the_missing_extra_is_named(monkeypatch, tmp_path):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(UserError, match=r"lingodroids\[cluster\]"):
         run_jobs([], tmp_path, "tcp://127.0.0.1:8786")
+
+
+@pytest.mark.parametrize("address", ["http://127.0.0.1:8787/status", "127.0.0.1"])
+def test_a_malformed_address_is_refused_before_anything_is_written(tmp_path, address):
+    with pytest.raises(UserError, match="tcp://HOST:8786"):
+        run_jobs([], tmp_path / "runs", address)
+    assert not (tmp_path / "runs").exists()
