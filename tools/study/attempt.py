@@ -34,13 +34,15 @@ def halt(study: str) -> None:
     _halted.add(study)
 
 
-def attempt(study: str, work: Work, folders: Sequence[Path]) -> Ending:
+def attempt(study: str, work: Work, folders: Sequence[Path], locks: Sequence[int] = ()) -> Ending:
+    """The process holds the `locks` too, as it may outlive a killed study while it saves."""
     with tempfile.TemporaryFile("w+", errors="replace") as output:
         process = subprocess.Popen(
             [sys.executable, "-P", "-u", "-m", __name__],
             stdin=subprocess.PIPE,
             stdout=output,
             stderr=output,
+            pass_fds=locks,
             env=ONE_THREAD | os.environ,
             start_new_session=True,  # Ctrl-C reaches it through `halt`, as it would on a cluster
         )

@@ -31,9 +31,9 @@ class Pool:
     def slots(self) -> int:
         return self._workers
 
-    def start(self, work: Work, folders: Sequence[Path]) -> Future[Any]:
+    def start(self, work: Work, folders: Sequence[Path], lock: int) -> Future[Any]:
         """The work fills the first folder, and may read the others."""
-        return self._executor.submit(attempt, self._study, work, folders)
+        return self._executor.submit(attempt, self._study, work, folders, [lock])
 
     def collect(self, future: Future[Any], folder: Path) -> Ending:
         ending: Ending = future.result()
@@ -55,7 +55,7 @@ class Cluster(Pool):
             threads: int = sum(self._client.nthreads().values())
         return min(threads, self._workers or threads)
 
-    def start(self, work: Work, folders: Sequence[Path]) -> Future[Any]:
+    def start(self, work: Work, folders: Sequence[Path], lock: int) -> Future[Any]:
         parcels = [_pack(folder) for folder in folders]
         with self._reaching(), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Sending large graph")

@@ -63,8 +63,8 @@ def run_jobs(
     jobs: Sequence[Job], folder: Path, scheduler: str | None = None, workers: int | None = None
 ) -> Ledger:
     """Returns when no job can go further, or on Ctrl-C. Jobs that failed before are tried again."""
-    with open_pool(scheduler, workers) as pool, _held(folder):
-        study = _Study(jobs, folder.resolve(), pool)
+    with open_pool(scheduler, workers) as pool, _held(folder) as lock:
+        study = _Study(jobs, folder.resolve(), pool, lock)
         try:
             study.run()
         finally:
@@ -79,9 +79,9 @@ def run_jobs(
 
 
 class _Study:
-    def __init__(self, jobs: Sequence[Job], folder: Path, pool: Pool) -> None:
+    def __init__(self, jobs: Sequence[Job], folder: Path, pool: Pool, lock: int) -> None:
         self.problems: dict[str, str] = {}
-        self._folder, self._pool = folder, pool
+        self._folder, self._pool, self._lock = folder, pool, lock
         distinct: dict[str, Job] = {}
         for job in jobs:
             distinct.setdefault(job.digest, job)
@@ -141,7 +141,7 @@ class _Study:
                     shutil.rmtree(folder)
                 folder.mkdir(exist_ok=True)
                 folders = [folder, self.home(parent)] if parent else [folder]
-                self._running[self._pool.start(job.work, folders)] = job
+                self._running[self._pool.start(job.work, folders, self._lock)] = job
 
     def _settle(self, future: Future[Any], stopping: bool = False) -> None:
         job = self._running.pop(future)
@@ -169,11 +169,11 @@ def _slug(name: str) -> str:
 
 
 @contextmanager
-def _held(folder: Path) -> Iterator[None]:
+def _held(folder: Path) -> Iterator[int]:
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / ".lock").open("w") as lock:
         try:
             fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         except BlockingIOError as error:
             raise UserError(f"Another study is running in {folder}. Let it end first.") from error
-        yield
+        yield lock.fileno()

@@ -52,3 +52,15 @@ def meet(mine, other, folder):
         assert time.monotonic() < deadline
         time.sleep(0.02)
     write("met", folder)
+
+
+def kill_the_study(go, folder):
+    """It saves once it has been asked to stop, and the test has said `go`."""
+    asked = []
+    signal.signal(signal.SIGTERM, lambda *_: asked.append(True))
+    os.kill(os.getppid(), signal.SIGKILL)
+    for _ in range(1500):
+        if asked and go.exists():
+            return (folder / "saved").touch()
+        time.sleep(0.02)
+    raise TimeoutError

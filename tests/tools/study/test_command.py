@@ -32,7 +32,7 @@ def test_a_study_is_cut_short_resumed_and_extended(tmp_path, monkeypatch, capsys
     """The runs are made in this process, which spares three of them their start-up."""
     made = []
 
-    def attempt_here(_, work, folders):
+    def attempt_here(_, work, folders, locks):
         made.append(folders[0].name.partition("_")[0])
         work(*folders)
         if len(made) == 1:  # as if killed on the brink of its end

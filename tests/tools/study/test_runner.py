@@ -1,7 +1,9 @@
 import fcntl
 import importlib
 import json
+import multiprocessing
 import os
+import signal
 import subprocess
 import sys
 import time
@@ -101,11 +103,19 @@ def test_ctrl_c_stops_it_and_the_same_call_carries_on(chores, tmp_path):
     interrupt_and_resume(chores, tmp_path)
 
 
-def test_two_studies_cannot_share_a_folder(tmp_path):
+def test_a_killed_study_holds_its_folder_until_its_jobs_have_saved(chores, tmp_path):
+    work = partial(chores.kill_the_study, tmp_path / "go")
+    arguments = [Job("slow", work, 1)], tmp_path
+    study = multiprocessing.get_context("spawn").Process(target=run_jobs, args=arguments)
+    study.start()
+    study.join()
+    assert study.exitcode == -signal.SIGKILL
+    with pytest.raises(UserError, match="Another study"):
+        run_jobs([], tmp_path)
+    (tmp_path / "go").touch()
     with (tmp_path / ".lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        with pytest.raises(UserError, match="Another study"):
-            run_jobs([], tmp_path)
+    assert len(list(tmp_path.glob("slow*.unfinished/saved"))) == 1
 
 
 def test_a_dask_cluster_needs_no_shared_disk_and_may_lose_a_worker(chores, scheduler, tmp_path):
