@@ -1,17 +1,16 @@
 """What a run has shown so far: a fold over the host's journal."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
-from msgspec.structs import replace
 
 from lingodroids.core import Message
-from lingodroids.games.coherence import align_maps
 from lingodroids.games.lexicon import LanguageSettings, Lexicon
 from lingodroids.games.rules import load_rules
-from lingodroids.geometry import Point, Pose
+from lingodroids.geometry import Pose
 from lingodroids.host.agenda import Stage
+from lingodroids.host.alignment import align_all
 from lingodroids.host.journal import (
     DoorsOpened,
     GamePlayed,
@@ -101,7 +100,7 @@ class Results:
     def frame(self, robot: str, stage: Stage) -> Pose:
         """What carries a robot's map into the first robot's frame, judged by the maps alone."""
         if stage not in self._frames:
-            self._frames[stage] = self._align(stage)
+            self._frames[stage] = align_all({r: self.snapshot(r, stage) for r in self.robots})
         return self._frames[stage][robot]
 
     def lexicon(
@@ -113,24 +112,3 @@ class Results:
             carry = (frame or self.frame(robot, stage)).carry
             uses = [WordUse(word, tuple(carry(np.array(point)))) for word, point in uses]
         return self.rules.lexicon(kind, uses, self._language)
-
-    def _align(self, stage: Stage) -> dict[str, Pose]:
-        """Map by map, each onto all before it, since some robots may never have met the first."""
-        first, *others = self.robots
-        frames, whole = {first: Pose()}, self.snapshot(first, stage)
-        left = {robot: self.snapshot(robot, stage) for robot in others}
-        while left:
-            robot = max(left, key=lambda each: len(left[each].meetings.keys() & whole.meetings))
-            part = left.pop(robot)
-            frame = frames[robot] = align_maps(part, whole)
-            meetings = zip(part.meetings, _carried(frame, part.meetings.values()), strict=True)
-            whole = replace(
-                whole,
-                experiences=whole.experiences + _carried(frame, part.experiences),
-                meetings=dict(meetings) | whole.meetings,
-            )
-        return frames
-
-
-def _carried(frame: Pose, points: Iterable[Point]) -> list[Point]:
-    return [frame.then(Pose(*point)).point for point in points]

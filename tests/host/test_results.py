@@ -5,8 +5,8 @@ from msgspec.structs import replace
 
 from lingodroids.geometry import Pose
 from lingodroids.host.agenda import Stage
-from lingodroids.host.journal import OrderGiven
-from lingodroids.messages import GoHome, WordKind
+from lingodroids.host.journal import OrderGiven, Surveyed
+from lingodroids.messages import GoHome, Snapshot, WordKind
 
 
 def test_toponyms_are_carried_into_the_first_robots_frame(journal, fold):
@@ -55,3 +55,17 @@ def test_a_newcomer_counts_only_from_the_stage_in_which_it_joins(journal, fold):
 def test_a_run_of_fewer_stages_is_complete_once_the_robots_are_sent_home(journal, fold):
     home = OrderGiven(Stage.EXPLORATION, 9, GoHome(9, 60.0))
     assert (fold(journal[:6]).is_complete, fold([*journal[:6], home]).is_complete) == (False, True)
+
+
+def test_meetings_in_one_spot_leave_the_turn_to_the_maps(fold):
+    corridor = [(x / 2, 0.0) for x in range(20)] + [(9.5, y / 2) for y in range(1, 10)]
+    frame = Pose(3, -7, 2.5)
+
+    def survey(robot, own, meetings):
+        points = [own.to(Pose(*point)).point for point in (*meetings, *corridor)]
+        snapshot = Snapshot(0, points[2:], [], [], {}, dict(enumerate(points[:2])))
+        return Surveyed(Stage.EXPLORATION, robot, snapshot)
+
+    ann = survey("ann", Pose(), [(2.0, 0.0), (2.2, 0.0)])
+    bob = survey("bob", frame, [(2.1, 0.1), (2.1, -0.1)])
+    assert fold([ann, bob]).frame("bob", Stage.EXPLORATION) == pytest.approx(frame, abs=0.01)
