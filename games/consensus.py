@@ -27,7 +27,7 @@ def synonyms(namings: Sequence[Response], places: Mapping[str, Point], within: f
 
 def fads(namings: Sequence[Response], quorum: float) -> set[str]:
     """The names that too few of the robots have used."""
-    users = defaultdict(set[str])
+    users = defaultdict[str, set[str]](set)
     for naming in namings:
         users[naming.word].update(naming.request.players)
     everyone = set().union(*users.values())

@@ -27,7 +27,7 @@ class Stage(enum.StrEnum):
 
 
 class GameCounts(Settings, frozen=True):
-    where_are_we: Games = 100  # for each two robots
+    where_are_we: Games = 100  # for two robots; each further one adds a quarter
     initial_go_to: Games = 50
     how_far: Games = 100
     what_direction: Games = 100
@@ -106,7 +106,7 @@ class _Planner:
         match stage:
             case Stage.EXPLORATION:
                 yield explore, founders
-                count = counts.where_are_we * len(founders) // 2
+                count = counts.where_are_we * (len(founders) + 2) // 4
                 yield from self._naming(Game.WHERE_ARE_WE, count, itertools.repeat((ANYONE,) * 2))
             case Stage.INITIAL:
                 yield from self._go_tos(counts.initial_go_to, founders)

@@ -21,7 +21,7 @@ WORTH_COMING = 3.0
 CLOSE = 0.85
 
 PARTING_M = 2.0  # each robot drives this far from where it was
-MOVING_ON_S = 12.0  # in a crowd, between one meeting and listening for the next
+MOVING_ON_S = 8.0  # in a crowd, between one meeting and listening for the next
 HAUNT_M = 3.0
 LINGER_S = 6.0
 BETWEEN_CALLS_S = 0.3
@@ -48,7 +48,7 @@ class Company:
             gaps = remoteness(navigator)
             if voice.is_in_a_crowd:
                 known = remoteness(navigator, [navigator.slam.map.locate(Place(0)), *met_at])
-                return somewhere(navigator, self._rng, (known < HAUNT_M) * (gaps > PARTING_M))
+                return somewhere(navigator, self._rng, 1.0 * (known < HAUNT_M) * (gaps > PARTING_M))
             return somewhere(navigator, self._rng, gaps**2)
 
         if voice.is_in_a_crowd:

@@ -27,9 +27,15 @@ def cast(
         cos[ray] = cos[ray - 1] * step_cos - sin[ray - 1] * step_sin
         sin[ray] = sin[ray - 1] * step_cos + cos[ray - 1] * step_sin
 
+    is_narrow = (count - 1) * step <= math.pi
     for face in range(len(faces)):
         ax, ay = faces[face, 0] - x, faces[face, 1] - y
         bx, by = faces[face, 2] - x, faces[face, 3] - y
+        if is_narrow and (
+            max(cos[0] * ay - sin[0] * ax, cos[0] * by - sin[0] * bx) < -1e-9
+            or min(cos[-1] * ay - sin[-1] * ax, cos[-1] * by - sin[-1] * bx) > 1e-9
+        ):
+            continue  # wholly to one side of the fan
         area = ax * by - ay * bx
         if area < 0:
             ax, ay, bx, by, area = bx, by, ax, ay, -area

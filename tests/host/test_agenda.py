@@ -94,8 +94,8 @@ def test_in_a_league_everyone_speaks_once_to_everyone_and_a_round_needs_nobody_t
         assert len(set(sum(league[start : start + count // 2], ()))) == count // 2 * 2
 
 
-def test_each_of_eight_robots_names_as_many_places_as_each_of_two():
-    assert len(plays(agenda(ExperimentSettings(), "abcdefgh"), Game.WHERE_ARE_WE)) == 400
+def test_more_robots_play_more_where_are_we_games():
+    assert len(plays(agenda(ExperimentSettings(), "abcdefgh"), Game.WHERE_ARE_WE)) == 250
 
 
 def test_each_kind_of_game_cools_from_the_set_temperature_to_zero():
