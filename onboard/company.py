@@ -6,9 +6,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
-from lingodroids.geometry import Place, Point
+from lingodroids.geometry import Floats, Place, Point
 from lingodroids.messages import HOST, Encounter
-from lingodroids.onboard.explorer import remoteness, somewhere, wander
+from lingodroids.onboard.explorer import HOME_GROUND_M, from_start, remoteness, somewhere, wander
 from lingodroids.onboard.hearing import Verdict
 from lingodroids.onboard.navigator import Navigator, Script
 from lingodroids.onboard.partnership import Partnership, Voice, alongside
@@ -22,12 +22,13 @@ CLOSE = 0.85
 
 PARTING_M = 2.0  # each robot drives this far from where it was
 MOVING_ON_S = 8.0  # in a crowd, between one meeting and listening for the next
-HAUNT_M = 3.0
+HAUNT_M = 11.0  # of driving from its start
 LINGER_S = 6.0
 BETWEEN_CALLS_S = 0.3
 LOST = 8  # exchanges in a row with no range
 LISTENS = 4
 NEW_GUESS_M = 0.5
+SURE_M, SECOND_LOOKS = 0.2, 6  # in a crowd, the body that it sees may be another robot's
 
 
 class Company:
@@ -42,32 +43,25 @@ class Company:
     def mingle(self, voice: Voice, met_at: Sequence[Point]) -> Script[None]:
         """Robots that merely pass each other would meet in the busiest corridor every time."""
         navigator = self._navigator
-
-        def haunt() -> Script[None]:
-            """A crowd keeps together, round where it began and met, so that all hear each word."""
-            gaps = remoteness(navigator)
-            if voice.is_in_a_crowd:
-                known = remoteness(navigator, [navigator.slam.map.locate(Place(0)), *met_at])
-                return somewhere(navigator, self._rng, 1.0 * (known < HAUNT_M) * (gaps > PARTING_M))
-            return somewhere(navigator, self._rng, gaps**2)
-
         if voice.is_in_a_crowd:
-            yield from alongside(self._loiter(haunt), navigator.pause(MOVING_ON_S))
+            legs = self._loiter(self._home_ground)
+            yield from alongside(legs, navigator.pause(MOVING_ON_S))
         else:
             unnamed = remoteness(navigator, [navigator.slam.pose.point, *met_at])
             yield from somewhere(navigator, self._rng, unnamed**2)
-        voice.mailbox.verdicts.clear()
-        voice.hearing.answers = voice.others
-        yield from alongside(self._loiter(haunt), self._hail(voice))
+            legs = self._loiter(lambda: remoteness(navigator) ** 2)
+        yield from alongside(legs, self._hail(voice))
 
-    def meet(self, pair: Partnership) -> Script[Place | None]:
+    def meet(self, pair: Partnership, is_crowded: bool) -> Script[Place | None]:
         """The place that both attend to, if, standing still, they hear each other."""
         navigator, speaker = self._navigator, Whereabouts(self._navigator)
         if self._comes_closer:
             yield from self._halt()
             yield from pair.both()
-            closing = self._until_close(pair, speaker)
-            yield from closing if pair.leads else alongside(self._head_for(speaker), closing)
+            closing = self._until_close(pair, speaker, SECOND_LOOKS * is_crowded)
+            yield from (
+                closing if pair.leads else alongside(self._head_for(speaker, is_crowded), closing)
+            )
         verdict = yield from self.listen_standing(pair)
         if not (yield from pair.both(verdict.heard)):
             return None
@@ -93,11 +87,20 @@ class Company:
         while not self._navigator.is_still:
             yield
 
-    def _loiter(self, leg: Callable[[], Script[None]]) -> Script[None]:
+    def _loiter(self, appeal: Callable[[], Floats]) -> Script[None]:
         while True:
             yield from self._navigator.pause(self._rng.uniform(0, LINGER_S))
-            yield from leg()
+            yield from somewhere(self._navigator, self._rng, appeal())
             yield
+
+    def _home_ground(self) -> Floats:
+        """A crowd keeps near where it began, so that each robot hears each word."""
+        navigator = self._navigator
+        metres = from_start(navigator)[navigator.slam.map.live]
+        rings = np.minimum(metres, HOME_GROUND_M).astype(int)
+        # Each distance is as likely as another, or else a hall would draw everyone into it.
+        appeal: Floats = (metres < HAUNT_M) / np.bincount(rings)[rings]
+        return appeal
 
     def _hail(self, voice: Voice) -> Script[None]:
         """Call the others at random, and report any that is near, whichever of the two called."""
@@ -121,7 +124,7 @@ class Company:
             share = (self._navigator.now - began) * len(voice.others) / 2
             yield from self._navigator.pause(BETWEEN_CALLS_S + self._rng.uniform(0, share))
 
-    def _until_close(self, pair: Partnership, speaker: Whereabouts) -> Script[None]:
+    def _until_close(self, pair: Partnership, speaker: Whereabouts, looks: int) -> Script[None]:
         navigator, silences, done = self._navigator, 0, False
         while not done:
             before = navigator.odometry.point
@@ -130,9 +133,11 @@ class Company:
             if verdict.distance_m is not None and not pair.leads:
                 speaker.add(np.mean([before, navigator.odometry.point], axis=0), verdict.distance_m)
             is_close = self._within(verdict, CLOSE)
+            if is_close and looks and speaker.doubt_m > SURE_M:
+                is_close, looks = False, looks - 1
             done = yield from pair.both(pair.leads or is_close or silences >= LOST)
 
-    def _head_for(self, speaker: Whereabouts) -> Script[None]:
+    def _head_for(self, speaker: Whereabouts, is_crowded: bool) -> Script[None]:
         """Towards the best guess. One that proves wrong is soon replaced, as the ranges grow."""
         navigator = self._navigator
 
@@ -143,6 +148,8 @@ class Company:
             yield
         while goal := speaker.guess:
             yield from navigator.travel(navigator.slam.map.attach(goal), has_moved(goal))
+            if is_crowded and speaker.doubt_m > SURE_M:
+                yield from navigator.edge_away()  # for a range from another side
             yield
 
     def _until_apart(self, pair: Partnership, start: Place) -> Script[None]:

@@ -86,7 +86,7 @@ class Conduct:
                 is_there = yield from self._go_to_lesson(pair)
                 if not (yield from pair.both(is_there)):
                     return ""
-            if not (place := (yield from self._company.meet(pair))):
+            if not (place := (yield from self._company.meet(pair, voice.is_in_a_crowd))):
                 return ""
             player.attention[order.game] = place
         entry = yield from self._converse(order, pair, voice)

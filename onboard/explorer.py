@@ -22,6 +22,8 @@ SIGHT_CLEARANCE = 0.1
 NOTE_EVERY_M = 0.3
 CROWDED_S = 300.0  # the least that a robot in a crowd explores for
 GROWTH = 1.1
+HOME_GROUND_M = 13.0  # of driving: far enough to take in where the others began
+MAX_RANGE_M = 1000.0
 TURN_COST_S = 2.0  # for each radian, so that it keeps going the way it faces
 
 _ANGLES, _ALONG = np.linspace(0, math.tau, 20, endpoint=False), np.linspace(0.3, LEAD_M, 12)
@@ -32,8 +34,9 @@ _SIGHT_LINES = _ALONG[:, None] * _DIRECTIONS[:, None]
 class Explorer:
     """One sweep of everywhere reachable. A lead is open floor that it has seen and not visited."""
 
-    def __init__(self, navigator: Navigator) -> None:
+    def __init__(self, navigator: Navigator, range_m: float = math.inf) -> None:
         self._navigator = navigator
+        self._range_m = range_m  # from where the robot began
         self._slam = navigator.slam
         # Known places are leads too: a door beside one may have opened.
         self._leads = [Place(experience) for experience in self._slam.map.live.tolist()]
@@ -49,6 +52,11 @@ class Explorer:
             yield from self._navigator.travel(lead, partial(self._is_settled, lead))
             self._tried.append(lead)
             self._look_around()
+
+    def widen(self) -> bool:
+        """False if it has left no lead for being out of range."""
+        self._range_m += HOME_GROUND_M / 2
+        return bool(self._leads) and self._range_m < MAX_RANGE_M
 
     def _is_settled(self, lead: Place, setbacks: int) -> bool:
         if self._navigator.distance_to(self._visited[-1]) > NOTE_EVERY_M:
@@ -82,6 +90,10 @@ class Explorer:
         ahead, left = pose.inverse().carry(points[wanted]).T
         seconds = Routes(chart, self._slam.anchor).seconds[starts]
         cost = seconds + 3 * np.hypot(ahead, left) + TURN_COST_S * np.abs(np.arctan2(left, ahead))
+        if math.isfinite(self._range_m):
+            cost[from_start(self._navigator)[starts] > self._range_m] = math.inf
+            if cost.min() == math.inf:
+                return None
         return self._leads[int(cost.argmin())]
 
     def _is_open(self, points: Floats) -> NDArray[np.bool_]:
@@ -96,13 +108,24 @@ class Explorer:
 
 
 def explore(navigator: Navigator, is_crowded: bool) -> Script[None]:
-    """In a crowd, other robots hide doorways, so it sweeps again while that finds new ground."""
+    """In a crowd, robots hide doorways. So it sweeps its home ground until that stops growing."""
     chart, until = navigator.slam.map, navigator.now + CROWDED_S
-    while True:
+    known = 0
+    while is_crowded and (len(chart.live) > GROWTH * known or navigator.now < until):
         known = len(chart.live)
-        yield from Explorer(navigator).sweep()
-        if not is_crowded or (len(chart.live) < GROWTH * known and navigator.now > until):
-            return
+        yield from Explorer(navigator, HOME_GROUND_M).sweep()
+    explorer = Explorer(navigator, HOME_GROUND_M if is_crowded else math.inf)
+    yield from explorer.sweep()
+    while explorer.widen():
+        yield from explorer.sweep()
+
+
+def from_start(navigator: Navigator) -> Floats:
+    """The length of the way to each experience from where the robot began."""
+    chart = navigator.slam.map
+    lengths = np.linalg.norm(np.diff(chart.poses[chart.links.ends, :2], axis=1), axis=(1, 2))
+    metres: Floats = Routes(chart, chart.heir(0), lengths + 1e-6).seconds
+    return metres
 
 
 def somewhere(navigator: Navigator, rng: np.random.Generator, appeal: Floats) -> Script[None]:

@@ -129,7 +129,7 @@ class Navigator:
                 return True
             tightest = self.surroundings.clearance_at(self.map_to_odometry().carry(way)).argmin()
             itinerary.avoid(tuple(way[tightest].tolist()))
-            yield from self._escape() if stuck else self._follow(path)
+            yield from self.edge_away() if stuck else self._follow(path)
             self.setbacks, least = self.setbacks + 1, math.inf
         return False
 
@@ -143,7 +143,7 @@ class Navigator:
         bearings = math.atan2(turn_rate * BODY_CENTRE, speed) + CONTACT_ARC
         self.surroundings.add_contact(self.now, self._around(BODY_RADIUS + CELL / 2, bearings))
 
-    def _escape(self) -> Script[None]:
+    def edge_away(self) -> Script[None]:
         """Edge towards open floor. Chance breaks the tie between two robots that do the same."""
         bearings = np.linspace(0, math.tau, 16, endpoint=False)
         room = self.surroundings.clearance_at(self._around(ESCAPE_LOOK, bearings))

@@ -5,7 +5,7 @@ import math
 import numpy as np
 from scipy.spatial.distance import cdist
 
-from lingodroids.geometry import Floats, Point
+from lingodroids.geometry import Floats, Point, distances
 from lingodroids.onboard.navigator import Navigator
 from lingodroids.onboard.pioneer import BODY_RADIUS
 
@@ -24,6 +24,7 @@ class Whereabouts:
     def __init__(self, navigator: Navigator) -> None:
         self.guess: Point | None = None  # on the map: the likeliest spot
         self.mean = navigator.slam.pose.point  # of all the spots, by how likely each is
+        self.doubt_m = math.inf
         self._navigator = navigator
         self._fixes: list[list[float]] = []  # by odometry: x, y and the range
 
@@ -46,5 +47,7 @@ class Whereabouts:
         cost += np.minimum(((gaps / OFF_BODY_M) ** 2).mean(axis=1), UNSEEN_COST)
         x, y = on_map[cost.argmin()].tolist()
         self.guess = x, y
-        x, y = np.average(on_map, axis=0, weights=np.exp((cost.min() - cost) / 2)).tolist()
+        weights = np.exp((cost.min() - cost) / 2)
+        x, y = np.average(on_map, axis=0, weights=weights).tolist()
         self.mean = x, y
+        self.doubt_m = float(np.average(distances(on_map, self.mean), weights=weights))
