@@ -8,6 +8,8 @@ from typing import Annotated, NamedTuple
 import msgspec
 
 from lingodroids.errors import UserError
+from lingodroids.games.lexicon import LanguageSettings
+from lingodroids.games.rules import load_rules
 from lingodroids.messages import AnyOrder, Explore, Game, GoHome, Part, Play, Survey
 from lingodroids.settings import Count, NonNegative, Positive, Settings
 
@@ -52,6 +54,10 @@ class ExperimentSettings(Settings, frozen=True):
             raise ValueError(f"Expected `stages` once each, in this order: {', '.join(Stage)}")
         if own := set(self.more_games) & set(Game):
             raise ValueError(f"Expected the count of {min(own)} in `games`, not in `more_games`")
+
+    def check_games(self, language: LanguageSettings) -> None:
+        if unknown := self.more_games.keys() - load_rules(language).games.keys():
+            raise ValueError(f"Expected a plugin in `language.plugins` that adds {min(unknown)!r}")
 
 
 class Task(NamedTuple):

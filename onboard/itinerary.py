@@ -7,12 +7,11 @@ import numpy as np
 from lingodroids.geometry import Floats, Place, Point, distances
 from lingodroids.mapping.ratslam import RatSlam
 from lingodroids.mapping.routes import Routes
-from lingodroids.onboard.marks import Marks, share_before
+from lingodroids.onboard.marks import Marks
 
 HORIZON = 2.2  # how far along the route the robot steers for, in metres
 BLOCK_DELAY_S, BLOCK_RADIUS = 40.0, 0.7
 REMEMBERED_BLOCKS = 12
-FORBIDDEN_S = 1e5  # for a link across a keep-out line
 PACE = 3.0  # seconds a metre, where there is no link to go by
 
 
@@ -59,8 +58,6 @@ class Itinerary:
         delays = np.zeros(len(chart.poses))
         for block in self._blocks:
             delays += BLOCK_DELAY_S * (distances(chart.poses, block) < BLOCK_RADIUS)
-        seconds = chart.links.table["seconds"] + delays[chart.links.ends].mean(axis=1)
-        ways = chart.poses[chart.links.ends, :2]
-        seconds += FORBIDDEN_S * (share_before(self._marks.lines(chart), ways) < 1)
+        seconds = self._marks.link_seconds(chart) + delays[chart.links.ends].mean(axis=1)
         self._routes = Routes(chart, chart.heir(self._goal.experience), seconds)
         self.join_at(self._slam.anchor)

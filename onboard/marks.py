@@ -5,9 +5,13 @@ from typing import Literal
 import msgspec
 import numpy as np
 
-from lingodroids.geometry import Floats, Place
+from lingodroids.geometry import Floats, Place, Point
 from lingodroids.mapping.experience_map import ExperienceMap
+from lingodroids.mapping.ratslam import RatSlam
+from lingodroids.mapping.routes import Routes
 from lingodroids.messages import Mark
+
+FORBIDDEN_S = 1e5  # for a link across a keep-out line
 
 
 class Marks(msgspec.Struct):
@@ -36,6 +40,33 @@ class Marks(msgspec.Struct):
     def lines(self, chart: ExperienceMap) -> Floats:
         """Each whole line's two ends, where the map has them now."""
         return np.array([chart.locate(end) for end in self.whole().ends]).reshape(-1, 2, 2)
+
+    def link_seconds(self, chart: ExperienceMap) -> Floats:
+        crosses = share_before(self.lines(chart), chart.poses[chart.links.ends, :2]) < 1
+        seconds: Floats = chart.links.table["seconds"] + FORBIDDEN_S * crosses
+        return seconds
+
+
+class Bounds:
+    """The map as the games see it: no route leads across a keep-out line."""
+
+    def __init__(self, slam: RatSlam, marks: Marks) -> None:
+        self._slam = slam
+        self._marks = marks
+
+    def locate(self, place: Place) -> Point:
+        return self._slam.map.locate(place)
+
+    def attach(self, point: Point) -> Place:
+        return self._slam.map.attach(point)
+
+    def reachable(self, point: Point, radius: float) -> Place | None:
+        chart = self._slam.map
+        place = chart.reachable(point, radius)
+        if place and self._marks.ends:
+            routes = Routes(chart, self._slam.anchor, self._marks.link_seconds(chart))
+            return place if routes.seconds[place.experience] < FORBIDDEN_S else None
+        return place
 
 
 def share_before(lines: Floats, ways: Floats) -> Floats:

@@ -35,7 +35,7 @@ from lingodroids.onboard import hearing
 from lingodroids.onboard.conduct import Conduct
 from lingodroids.onboard.hearing import Audio, Hearing
 from lingodroids.onboard.locator import Locator
-from lingodroids.onboard.marks import Marks
+from lingodroids.onboard.marks import Bounds, Marks
 from lingodroids.onboard.navigator import Navigator, Script
 from lingodroids.onboard.partnership import Cue, GiveWay, Mailbox
 from lingodroids.onboard.past import Diary, Past
@@ -92,7 +92,8 @@ class Mind:
         self.slam, self.marks = past.slam, past.marks
         self.tether = Tether(name, roster, run)
         self.order: Order | None = None
-        self.player = Player(self.slam.map, language, rng("words"), [e for _, e in past.entries])
+        entries = [entry for _, entry in past.entries]
+        self.player = Player(Bounds(self.slam, self.marks), language, rng("words"), entries)
         self.player.attention |= past.attention
         self.diary = Diary(past, self.player)
         self._navigator = Navigator(

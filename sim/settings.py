@@ -40,6 +40,9 @@ class RunSettings(Settings, frozen=True):
     robot: RobotSettings = RobotSettings()
     simulation: SimulationSettings = SimulationSettings()
 
+    def __post_init__(self) -> None:
+        self.experiment.check_games(self.language)
+
     @property
     def names(self) -> tuple[str, ...]:
         return NAMES[: self.robots]

@@ -41,6 +41,7 @@ class SiteSettings(Settings, frozen=True, kw_only=True):
     robot: RobotSettings = RobotSettings()
 
     def __post_init__(self) -> None:
+        self.experiment.check_games(self.language)
         if not 2 <= len(self.robots) <= MAX_ROBOTS:
             raise ValueError(f"Expected 2 to {MAX_ROBOTS} `robots`, got {len(self.robots)}")
         for name in self.robots:  # each is also a folder's and a file's name

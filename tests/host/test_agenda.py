@@ -7,6 +7,7 @@ from lingodroids.errors import UserError
 from lingodroids.host.agenda import ExperimentSettings, GameCounts, agenda, turns
 from lingodroids.messages import Game, Part, Play
 from lingodroids.settings import convert
+from lingodroids.sim.settings import RunSettings
 
 TASKS = agenda(ExperimentSettings(), ["ann", "bob"])
 
@@ -116,3 +117,8 @@ def test_a_newcomer_waits_until_the_language_is_made_and_then_only_hears_it():
 def test_newcomers_need_two_founders():
     with pytest.raises(UserError, match="takes two"):
         agenda(ExperimentSettings(newcomers=1), "ab")
+
+
+def test_a_game_that_no_plugin_adds_is_refused():
+    with pytest.raises(UserError, match="adds 'how-near'"):
+        convert({"experiment": {"more_games": {"how-near": 3}}}, RunSettings, "file")

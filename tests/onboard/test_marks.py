@@ -1,9 +1,11 @@
 import numpy as np
 import pytest
 
-from lingodroids.geometry import Place
+from lingodroids.geometry import Place, Pose
+from lingodroids.mapping.estimate import EXACTLY_HERE
+from lingodroids.mapping.ratslam import RatSlam
 from lingodroids.messages import Mark
-from lingodroids.onboard.marks import Marks, share_before
+from lingodroids.onboard.marks import Bounds, Marks, share_before
 
 LINES = np.array([[(1, -1), (1, 1)], [(3, -1), (3, 5)]], float)
 
@@ -33,3 +35,14 @@ def test_undo_takes_back_a_begun_line_and_then_a_whole_one():
         marks.add(Mark("undo"), Place(9))
         left.append(len(marks.ends))
     assert left == [4, 2, 0, 0]
+
+
+def test_a_place_beyond_a_keep_out_line_has_no_route():
+    slam, marks = RatSlam(), Marks()
+    for x in range(1, 6):
+        slam.anchor = slam.map.add(Pose(x), time=x)
+        slam.map.links.add(x - 1, x, EXACTLY_HERE._replace(pose=Pose(1)), 3.0, False)
+    bounds = Bounds(slam, marks)
+    assert bounds.reachable((1, 0), 1) and bounds.reachable((4.5, 0), 1)
+    marks.ends += [Place(0, 2.55, -1), Place(0, 2.55, 1)]
+    assert bounds.reachable((4.5, 0), 1) and not bounds.reachable((1, 0), 1)
