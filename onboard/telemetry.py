@@ -18,6 +18,7 @@ from lingodroids.onboard.reflex import Senses
 PERIOD_S = 0.2  # at the least, between two glimpses
 MAX_BLOCKS = 6  # in one glimpse: 24 kB, so that a survey never waits long behind it
 NOTICEABLE_M = 0.03
+SPEECH_CHECK = 5  # glimpses, between looks at whether its words have moved with the map
 DECIMALS = 2
 PANORAMA_WIDTH = 360
 ROUTE_POINTS = 200
@@ -33,7 +34,7 @@ class Telemetry:
         self._now = self._unblocked_at = 0.0
         self._image: Image | None = None
         self._hold = ""
-        self._heartbeats = self._serial = 0
+        self._heartbeats = self._serial = self._sent_games = 0
         self._watch: Watch | None = None
         self._due = -math.inf
         self._sent_blocks: dict[int, Floats] = {}
@@ -104,8 +105,10 @@ class Telemetry:
         return {index: block.tobytes() for index, block in changed.items()}
 
     def _new_speech(self) -> Speech | None:
-        uses = {kind: self._player.uses(kind) for kind in WordKind}
-        sent = self._sent_speech
+        sent, games = self._sent_speech, len(self._player.journal)
+        if sent and games == self._sent_games and self._serial % SPEECH_CHECK:
+            return None
+        uses, self._sent_games = {kind: self._player.uses(kind) for kind in WordKind}, games
         if sent and all(_are_alike(uses[kind], sent.uses[kind]) for kind in WordKind):
             return None
         self._sent_speech = Speech(uses, self._player.meetings())

@@ -20,6 +20,7 @@ from lingodroids.host.journal import Note
 from lingodroids.messages import Status
 
 REFRESH_S = 0.1
+REFRESH_WORK_S = 20.0  # robot-seconds: flat out, the console takes its share however slow the run
 WATCHED_PERIOD_S, UNWATCHED_PERIOD_S = 0.1, 0.5  # between glimpses, for each robot that there is
 CONFIRMING_S = 2.0
 
@@ -34,7 +35,7 @@ class Desk:
         self._now = self._pressed_at = 0.0
         self._presses = 0
         self._is_paused = self._has_ended = False
-        self._refresh_due = -math.inf
+        self._refresh_due = self._work_due = -math.inf
 
     @property
     def is_halted(self) -> bool:
@@ -64,9 +65,11 @@ class Desk:
         """Call it often. It returns the requests for glimpses that are due."""
         console, wall = self.board.console, time.monotonic()
         console.serve(self.obey)
-        if wall < self._refresh_due:
+        is_rushing = self.pace and self.pace.is_flat_out and not self.is_halted
+        if wall < self._refresh_due or (is_rushing and self._now < self._work_due):
             return []
         self._refresh_due = wall + REFRESH_S
+        self._work_due = self._now + REFRESH_WORK_S / len(self._members)
         console.show("situation", self.situation())
         each_s = WATCHED_PERIOD_S if console.is_watched else UNWATCHED_PERIOD_S
         return [
@@ -85,7 +88,7 @@ class Desk:
 
     def obey(self, command: Command) -> str:
         """What to tell the operator. A refusal is a UserError."""
-        self._refresh_due = -math.inf
+        self._refresh_due = self._work_due = -math.inf
         host, text = self.host, command.text.strip()
         match command.verb:
             case "stop":

@@ -16,6 +16,10 @@ class Pace:
         self._now = 0.0
         self.set(speed)
 
+    @property
+    def is_flat_out(self) -> bool:
+        return self.speed == FLAT_OUT and not self.is_frozen
+
     def set(self, text: str) -> None:
         try:
             speed = FLAT_OUT if text.lower() == "max" else float(text)

@@ -72,9 +72,10 @@ def test_words_are_sent_when_they_are_new_or_have_moved(mind):
     mind.player.attention[1] = Place(10)
     word = mind.player.answer(Request(1, Game.WHERE_ARE_WE, ()), 0.0).response.word
     assert host.look().speech.uses["toponym"] == [(word, (1.0, 3.0))]
-    assert host.look().speech is None
+    assert not any(host.look().speech for _ in range(5))
     mind.slam.map.poses[10, 0] = 1.5
-    assert host.look().speech.meetings == {1: (1.5, 3.0)}
+    [moved] = filter(None, (host.look().speech for _ in range(5)))
+    assert moved.meetings == {1: (1.5, 3.0)}
 
 
 def test_it_answers_only_the_host_and_at_most_five_times_a_second(mind):

@@ -214,8 +214,8 @@ def test_markup_stays_text_and_eight_robots_fit_a_phone(visit, stub):
 
 def test_watching_changes_no_result_and_the_run_plays_back(visit, short, tmp_path, monkeypatch):
     monkeypatch.setattr(run_folder, "write_report", lambda *_: None)
-    monkeypatch.setattr(desk, "REFRESH_S", 0.01)
-    monkeypatch.setattr(desk, "UNWATCHED_PERIOD_S", 0.01)
+    for period in ("REFRESH_S", "REFRESH_WORK_S", "UNWATCHED_PERIOD_S"):
+        monkeypatch.setattr(desk, period, 0.01)
     fault = {"kind": "heavy-loss", "robot": "beta", "start_s": 3.0, "duration_s": 4.0}
     kill = {"kind": "killed", "robot": "host", "start_s": 5.0, "duration_s": 1.0}
     settings = recipes.compose(short, {"simulation": {"faults": [fault, kill]}})

@@ -97,10 +97,14 @@ export class MapView {
       Object.assign(context, { globalAlpha: 1, lineWidth: 1.5 });
       context.stroke();
     }
-    Object.assign(context, { strokeStyle: theme("--ink"), globalAlpha: 0.4, lineWidth: 0.7 });
-    for (const block of blocks) strokeSegments(context, block, onScreen);
-    Object.assign(context, { globalAlpha: 0.85, lineWidth: 1 });
-    strokeSegments(context, this.#plan, toPixels);
+    context.transform(scale, 0, 0, -scale, ...toPixels(0, 0));
+    Object.assign(context, { strokeStyle: theme("--ink"), globalAlpha: 0.85, lineWidth: 1 / scale });
+    strokeSegments(context, this.#plan);
+    context.translate(this.#frame[0], this.#frame[1]);
+    context.rotate(this.#frame[2]);
+    // A line of under one device pixel is far quicker to draw.
+    Object.assign(context, { globalAlpha: 0.3 * Math.sqrt(devicePixelRatio), lineWidth: 0.95 / scale / devicePixelRatio });
+    for (const block of blocks) strokeSegments(context, block);
     context.getImageData(0, 0, 1, 1);
 
     const metres = [200, 100, 50, 20, 10, 5, 2, 1].find((each) => each * scale < width / 5) ?? 0.5;
@@ -170,11 +174,11 @@ export class MapView {
   }
 }
 
-function strokeSegments(context, ends, onScreen) {
+function strokeSegments(context, ends) {
   context.beginPath();
   for (let i = 0; i < ends.length; i += 4) {
-    context.moveTo(...onScreen(ends[i], ends[i + 1]));
-    context.lineTo(...onScreen(ends[i + 2], ends[i + 3]));
+    context.moveTo(ends[i], ends[i + 1]);
+    context.lineTo(ends[i + 2], ends[i + 3]);
   }
   context.stroke();
 }
