@@ -31,7 +31,7 @@ class Glimpse(Message, frozen=True):
     speech: Speech | None = None
     route: list[Point] = msgspec.field(default_factory=list)
     stopped_because: str = ""
-    is_moving: bool = False
+    is_at_rest: bool = False  # by what its wheels report now
     sensors: dict[str, bool] = msgspec.field(default_factory=dict)  # whether each is delivering
     heartbeats: int = 0  # received so far
     panorama: bytes = b""  # JPEG

@@ -76,6 +76,7 @@ class Telemetry:
         blocks = [links[start : start + BLOCK_LINKS] for start in range(0, len(links), BLOCK_LINKS)]
         route = navigator.route()
         route = route[:: -math.ceil(len(route) / ROUTE_POINTS) or 1][::-1]  # keeping its goal
+        sensors = {name: self._now - at <= SILENCE_S for name, at in self._sensed.items()}
         return Glimpse(
             serial=self._serial,
             time=self._now,
@@ -86,8 +87,8 @@ class Telemetry:
             speech=self._new_speech(),
             route=[(x, y) for x, y in route.round(DECIMALS).tolist()],
             stopped_because=self._stopped_because(),
-            is_moving=navigator.base is not None and not navigator.is_still,
-            sensors={name: self._now - at <= SILENCE_S for name, at in self._sensed.items()},
+            is_at_rest=sensors["base"] and navigator.is_still,
+            sensors=sensors,
             heartbeats=self._heartbeats,
             panorama=b"" if self._image is None else _jpeg(self._image),
             pose_cells=self._pose_cells(),

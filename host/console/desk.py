@@ -22,6 +22,7 @@ from lingodroids.messages import Status
 REFRESH_S = 0.1
 REFRESH_WORK_S = 20.0  # robot-seconds: flat out, the console takes its share however slow the run
 WATCHED_PERIOD_S, UNWATCHED_PERIOD_S = 0.1, 0.5  # between glimpses, for each robot that there is
+HALTED_PERIOD_S = 0.2
 CONFIRMING_S = 2.0
 
 
@@ -72,10 +73,11 @@ class Desk:
         self._work_due = self._now + REFRESH_WORK_S / len(self._members)
         console.show("situation", self.situation())
         each_s = WATCHED_PERIOD_S if console.is_watched else UNWATCHED_PERIOD_S
+        period_s = HALTED_PERIOD_S if self.is_halted else each_s * len(self._members)
         return [
             Envelope(name, watch, Lane.TELEMETRY)
             for name, member in self._members.items()
-            if (watch := member.ask(self._now, wall, each_s * len(self._members)))
+            if (watch := member.ask(self._now, wall, period_s))
         ]
 
     def end(self) -> None:
@@ -176,7 +178,7 @@ class Desk:
         if not self.is_halted:
             self.host.supervisor.halt, self._pressed_at = True, self._now
             for member in self._members.values():
-                member.has_confirmed_stop = False
+                member.has_confirmed_stop = member.is_seen_stopped = False
 
     def _pause(self, is_paused: bool) -> None:
         self._is_paused = is_paused
@@ -211,12 +213,10 @@ class Desk:
         """Only a robot's own word, given since the press, shows that the stop took hold."""
         members = self._members.values()
         silent = ", ".join(each.name for each in members if not each.has_confirmed_stop)
-        moving = ", ".join(
-            each.name for each in members if each.glimpse.is_moving and each.is_answering(self._now)
-        )
+        moving = ", ".join(each.name for each in members if not each.is_seen_stopped)
         if not (silent or moving):
             return "stopped", "Stopped", f"Confirmed by {', '.join(self._members)}."
-        problem = f"No confirmation from {silent}." if silent else f"Still moving: {moving}."
+        problem = f"No confirmation from {silent}." if silent else f"Not seen at rest: {moving}."
         if self._now - self._pressed_at < CONFIRMING_S:
             return "stopping", "Stopping", problem
         advice = "A robot stops 2 s after it loses the host. To be sure, press its red button."

@@ -22,6 +22,7 @@ class Member:
 
     name: str
     has_confirmed_stop: bool = False
+    is_seen_stopped: bool = False  # held by the emergency stop, with its wheels at rest
     glimpse: Glimpse = field(default_factory=lambda: Glimpse(0, 0.0))
     _status: Status | None = None
     _heard: float | None = None
@@ -41,6 +42,7 @@ class Member:
         if glimpse.heartbeats < self.glimpse.heartbeats:  # it has restarted
             counts.clear()
         self.glimpse, self._owes_answer = glimpse, False
+        self.is_seen_stopped = glimpse.is_at_rest and glimpse.stopped_because == "emergency stop"
         counts.append((glimpse.time, glimpse.heartbeats))
         while len(counts) > 2 and glimpse.time - counts[1][0] >= LINK_WINDOW_S:
             counts.popleft()

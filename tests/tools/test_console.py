@@ -52,9 +52,7 @@ final_go_to = 0
 """
 MARKUP = '=1+1 <img src=x onerror="alert(1)"><b>bold</b>'
 PHONE = {"width": 360, "height": 640}
-expect.set_options(
-    timeout=int(os.environ.get("T", 120000))
-)  # a cold run first compiles its kernels
+expect.set_options(timeout=120_000)  # a cold run first compiles its kernels
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from lingodroids.core import Envelope
 from lingodroids.errors import UserError
@@ -62,9 +63,11 @@ def test_the_stop_counts_as_held_only_on_every_robots_own_word():
     day.report("ann", "bob", halted=True, seconds=2)
     assert day.desk.alert().startswith("Stop not confirmed. No confirmation from cy. ")
     day.report(*ROBOTS, halted=True)
-    day.step(("cy", Glimpse(1, day.now, is_moving=True)))
-    assert "Still moving: cy." in day.desk.alert()
-    day.step(("cy", Glimpse(2, day.now)))
+    at_rest = Glimpse(1, day.now, stopped_because="emergency stop", is_at_rest=True)
+    braking, idle = replace(at_rest, is_at_rest=False), replace(at_rest, stopped_because="")
+    day.step(("ann", at_rest), ("bob", idle), ("cy", braking))
+    assert "Not seen at rest: bob, cy." in day.desk.alert()
+    day.step(("bob", at_rest), ("cy", at_rest))
     assert day.desk.alert() == "Stopped. Confirmed by ann, bob, cy."
 
     day.type("release")
