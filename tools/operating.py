@@ -65,9 +65,9 @@ def open_desk(
     host: Host, board: Board, folder: Path, paused: bool, pace: Pace | None = None
 ) -> Iterator[Desk]:
     with board:
-        for now, record in read_journal(folder):  # of a run that is being resumed
-            board.add(now, record)
         desk = Desk(host, board, pace)
+        for now, record in read_journal(folder):  # of a run that is being resumed
+            desk.hear(now, (), Output(records=[record]))
         if paused:
             desk.obey(Command("pause"))
             print("Paused. Press Start on the page, or type start.", file=sys.stderr)

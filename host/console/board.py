@@ -19,8 +19,8 @@ from lingodroids.glimpse import LINK_FORMAT, Glimpse, Speech
 from lingodroids.host.console.conversation import invitation, tell
 from lingodroids.host.console.language import picture
 from lingodroids.host.console.server import Console
-from lingodroids.host.console.view import Language, Score, Sight, Word
-from lingodroids.host.journal import GamePlayed, GoToPlayed, Outcome
+from lingodroids.host.console.view import Exchange, Language, Score, Sight, Word
+from lingodroids.host.journal import GamePlayed, GoToPlayed, Outcome, Trouble
 from lingodroids.host.scene import colour
 from lingodroids.messages import Game, WordKind
 
@@ -41,6 +41,7 @@ class Board:
         self._lexicon = partial(load_rules(language).lexicon, settings=language)
         self._colours: dict[str, str] = {}
         self._visited: set[str] = set()
+        self._spells: dict[str, tuple[float, dict[str, None]]] = {}  # since when, and of what
         self._places: set[str] = set()
         self._speech: dict[str, Speech] = {}
         self._unpainted: dict[str, Speech] = {}
@@ -74,10 +75,11 @@ class Board:
                 self._places.add(response.word)
             case GoToPlayed():
                 self._score(record)
+            case Trouble():
+                self._tell_trouble(now, record)
         if exchange := tell(now, record, self.dress):
-            self.console.say(
-                exchange, record.order.game if isinstance(record, GoToPlayed) else None
-            )
+            game = record.order.game if isinstance(record, GoToPlayed) else None
+            self.console.say(exchange, topic=game)
             self.console.show("toponyms", self.toponyms)
 
     def overhear(self, now: float, speaker: str, response: Response) -> None:
@@ -122,6 +124,18 @@ class Board:
         """Words take their colours in the order in which they are first heard, as in the report."""
         ink = self._colours.setdefault(word, colour(len(self._colours)))
         return Word(word, ink, word in self._places and word not in self._visited)
+
+    def _tell_trouble(self, now: float, trouble: Trouble) -> None:
+        """One entry for each spell of it, as a robot passes through several when it starts."""
+        since, problems = self._spells.setdefault(trouble.who, (now, {}))
+        if trouble.problem:
+            problems[trouble.problem] = None
+        else:
+            del self._spells[trouble.who]
+        title = f"{trouble.who}: {', '.join(problems)}"
+        title += "" if trouble.problem else f". Over after {now - since:.0f} s"
+        spell = Exchange(since, title, tone="bad" if trouble.problem else "plain")
+        self.console.say(spell, (trouble.who, since))
 
     def _align(self, robot: str, speech: Speech) -> None:
         """Turn each map to match the first robot's, by where both stood when they met."""

@@ -18,9 +18,7 @@ from lingodroids.host.journal import (
     OrderGiven,
     Outcome,
     StageSkipped,
-    Trouble,
 )
-from lingodroids.host.supervisor import OPERATOR
 from lingodroids.messages import Errand, Explore, Game, GoHome, Mingle, Order, Part, Play, Survey
 
 QUESTIONS: dict[str, str] = {
@@ -64,10 +62,6 @@ def tell(now: float, record: Message, dress: Dress) -> Exchange | None:
             return Exchange(record.start_s, title, turns, outcome, tone)
         case Note():
             return Exchange(record.time_s, "Note", outcome=record.text, tone="note")
-        case Trouble(who, problem) if problem:
-            return Exchange(now, f"{who}: {problem}", tone="bad")
-        case Trouble(who):
-            return Exchange(now, f"{who}: {'carry on' if who == OPERATOR else 'ready'}")
         case OrderFinished(problems=problems) if problems:
             return Exchange(now, "; ".join(f"{who}: {what}" for who, what in problems.items()))
         case OrderGiven(order=Errand(word=word)):

@@ -165,7 +165,8 @@ export class MapView {
     body.style.display = pose ? "" : "none";
     goal.style.display = pose && route.length ? "" : "none";
     if (!pose || !this.#onScreen) return;
-    const points = [pose, ...route].map((point) => this.#onScreen(...point));
+    // A route begins at the experience that the robot has just passed.
+    const points = [pose, ...route.slice(route.length > 1)].map((point) => this.#onScreen(...point));
     const turn = -(pose[2] + this.#frame[2]) - this.#heading;
     this.#heading += Math.atan2(Math.sin(turn), Math.cos(turn)); // the short way round
     body.style.transform = `translate(${points[0][0]}px, ${points[0][1]}px) rotate(${this.#heading}rad)`;

@@ -134,6 +134,16 @@ def test_the_terminal_has_every_control():
     assert not day.heartbeat.halt
 
 
+def test_a_spell_of_trouble_is_one_entry_of_the_conversation():
+    day = Day()
+    for fault in ("base silent", "motors off", "base silent", "", "low battery"):
+        day.report("bob", fault=fault, seconds=0.7)
+    assert day.type("talk").splitlines() == [
+        "0:00:01 bob: base silent, motors off. Over after 2 s.",
+        "0:00:03 bob: low battery.",
+    ]
+
+
 def test_the_doors_are_asked_for():
     day = Day(stages=(Stage.FURTHER_EXPLORATION,))
     assert day.desk.situation().headline == "Open the doors"
