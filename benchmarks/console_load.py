@@ -1,6 +1,9 @@
 """What an open console costs a lockstep run at full speed, and how fluid its page stays.
 
 python benchmarks/console_load.py [EXPERIENCES...]
+
+The ticks do the same work with and without a console. So CPU time is given as a multiple of theirs,
+which holds steady while the machine's speed does not. Wall time needs an idle machine.
 """
 
 import multiprocessing
@@ -10,12 +13,14 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from playwright.sync_api import sync_playwright
 
 from lingodroids.games.messages import Entry, Request, Response
 from lingodroids.geometry import Place, Pose
+from lingodroids.host.console.desk import Desk
 from lingodroids.host.console.pace import Pace
 from lingodroids.host.console.server import Console
 from lingodroids.mapping.estimate import EXACTLY_HERE
@@ -49,6 +54,16 @@ class Finished(Exception):
     """Spares the report."""
 
 
+class Stopwatch:
+    def __init__(self, function):
+        self._function, self.s = function, 0.0
+
+    def __call__(self, *arguments):
+        start = time.thread_time()
+        self._function(*arguments)
+        self.s += time.thread_time() - start
+
+
 def annex(mind, count, rng):
     """Add a lattice of experiences beside the office, and a full run's words on it."""
     chart = mind.slam.map
@@ -79,9 +94,11 @@ def browse(pipe):
 
 
 def timed(experiences, page=None):
-    """CPU seconds in all the run's threads, wall seconds, and what the page measured."""
+    """CPU time in all the run's threads, wall seconds, and what the page measured."""
     simulation, rng = Simulation(recipes.compose(None, {})), np.random.default_rng(0)
     lockstep, annexes, marks = simulation.lockstep, {}, []
+    lockstep.tick = ticking = Stopwatch(lockstep.tick)
+    hearing = Stopwatch(Desk.hear)  # the console's part of a tick
 
     def carry_on(_):
         now = lockstep.now
@@ -96,21 +113,26 @@ def timed(experiences, page=None):
             for mind, rows in annexes.items():
                 mind.slam.map.poses[rows, 1] += 0.05
         if now == (WARM_S, WARM_S + TIMED_S, None)[len(marks)]:
-            marks.append(np.array([time.process_time(), time.monotonic()]))
+            marks.append(np.array([time.process_time(), ticking.s - hearing.s, time.monotonic()]))
             if page and len(marks) == 2:
                 page.send("enough")
         if len(marks) == 2 and (not page or page.poll()):
             raise Finished
         return True
 
-    with tempfile.TemporaryDirectory() as folder, Console("A benchmark") as console:
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        Console("A benchmark") as console,
+        patch.object(Desk, "hear", lambda *step: hearing(*step)),
+    ):
         try:
             if page:
                 run_watched(simulation, Path(folder), carry_on, console, Pace())
             else:
                 simulation.run(Path(folder), carry_on)
         except Finished:
-            return *(marks[1] - marks[0]), page and page.recv()
+            cpu_s, ticks_s, wall_s = marks[1] - marks[0]
+            return cpu_s / ticks_s, wall_s, page and page.recv()
 
 
 if __name__ == "__main__":
@@ -119,8 +141,8 @@ if __name__ == "__main__":
     browser.start()
     for experiences in map(int, sys.argv[1:] or (10_000, 0)):
         pairs = [(timed(experiences), timed(experiences, page)) for _ in range(ROUNDS)]
-        for k, name in enumerate(("CPU", "wall")):
-            times = ", ".join(f"{alone[k]:.2f} to {watched[k]:.2f} s" for alone, watched in pairs)
+        for k, name in enumerate(("CPU", "wall seconds")):
+            times = ", ".join(f"{alone[k]:.3f} to {watched[k]:.3f}" for alone, watched in pairs)
             slower = statistics.median(watched[k] / alone[k] - 1 for alone, watched in pairs)
             print(f"{experiences} more experiences, {name}: {times}; median {slower:+.1%}")
         gaps, shown, stops = zip(*(watched[2] for _, watched in pairs), strict=True)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
+from scipy.spatial.distance import cdist
 
 from lingodroids.geometry import Floats, wrap
 from lingodroids.messages import WordKind, WordUse
@@ -64,10 +65,7 @@ class Lexicon:
 
     def gaps(self, a: Floats, b: Floats) -> Floats:
         """The distance from each element of `a` to each element of `b`."""
-        difference: Floats = a[:, None] - b[None]
-        if self.kind is WordKind.DIRECTION:
-            difference = wrap(difference)
-        gaps: Floats = np.linalg.norm(difference, axis=2)
+        gaps: Floats = np.abs(wrap(a - b.T)) if self.kind is WordKind.DIRECTION else cdist(a, b)
         return gaps
 
     def confidence(self, elements: Floats) -> Floats:

@@ -24,7 +24,7 @@ from lingodroids.host.journal import GamePlayed, GoToPlayed, Outcome, Trouble
 from lingodroids.host.scene import colour
 from lingodroids.messages import Game, WordKind
 
-PAINTING_SHARE, LEAST_REST_S = 0.02, 0.1  # of one core, for the territories
+PAINTING_SHARE, LEAST_REST_S = 0.01, 0.1  # of one core, for the territories
 NUDGE_M, NUDGE_ANGLE = 0.1, 0.01  # a map is not redrawn for less
 ALIGNING_SPAN_M = 2.0  # meetings any closer together say little about a map's turn
 
