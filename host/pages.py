@@ -7,6 +7,8 @@ from typing import TYPE_CHECKING
 
 import jinja2
 
+from lingodroids import disk
+
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
@@ -21,7 +23,7 @@ def write_page(path: Path, template: str, **names: object) -> None:
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    path.write_text(environment.get_template(template).render(names), encoding="utf-8")
+    disk.save(path, environment.get_template(template).render(names).encode())
 
 
 def data_url(figure: "Figure") -> str:

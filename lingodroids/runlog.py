@@ -17,6 +17,7 @@ from mcap.writer import MCAP0_MAGIC, Writer
 from lingodroids import disk
 from lingodroids.core import Message
 from lingodroids.errors import UserError
+from lingodroids.messages import HOST
 
 LOG = "log.mcap"
 FORMAT = "lingodroids"
@@ -119,6 +120,12 @@ class _Tape:
 
     def tell(self) -> int:
         return self._length
+
+
+def robot_folders(path: Path) -> list[Path]:
+    """Those with a log: in a run's folder, or this one if it is a robot's."""
+    logs = [path / LOG] if (path / LOG).is_file() else sorted(path.glob(f"*/{LOG}"))
+    return [log.parent for log in logs if log.parent.name not in (HOST, "truth")]
 
 
 def check_idle(path: Path) -> None:

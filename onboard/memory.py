@@ -5,6 +5,7 @@ from pathlib import Path
 import msgspec
 from msgspec.structs import replace
 
+from lingodroids import disk
 from lingodroids.errors import UserError
 from lingodroids.mapping.odometer import Odometer
 from lingodroids.mapping.ratslam import RatSlam
@@ -45,15 +46,13 @@ class Memory:
         """Store whatever has changed, before the host is told of it."""
         if mind.tether.is_halted != self.is_halted:
             self.is_halted = mind.tether.is_halted
-            self._halt.parent.mkdir(parents=True, exist_ok=True)
-            self._halt.touch() if self.is_halted else self._halt.unlink(missing_ok=True)
+            disk.make_folder(self._halt.parent)
+            disk.save(self._halt, b"") if self.is_halted else self._halt.unlink(missing_ok=True)
         marks = mind.marks.whole()
         is_due = marks != self._kept or (is_last and marks != Marks())
         if is_due and isinstance(mind.order, Teleoperate):
             # The map first: a newer map still holds the places that older marks name.
-            self._map.parent.mkdir(parents=True, exist_ok=True)
+            disk.make_folder(self._map.parent)
             save_map(mind.slam, self._map)
-            draft = self._marks.with_suffix(".part")
-            draft.write_bytes(msgspec.json.encode(marks))
-            draft.replace(self._marks)
+            disk.save(self._marks, msgspec.json.encode(marks))
             self._kept = marks

@@ -27,7 +27,7 @@ from lingodroids.tum import write_tum
 MAP = "map.npz"
 LEXICONS_VERSION = 1
 INHERITED: tuple[type[Message], ...] = (*notes.RECORDS, *ORDERS, Verdict, GateChanged)
-LEAST_GROWTH, GROWTH = 20, 0.03  # in links, and as a share of them, that is worth a save
+LEAST_GROWTH, GROWTH = 10, 0.03  # in links, and as a share of them, that is worth a save
 
 
 class Saving(Message, frozen=True):

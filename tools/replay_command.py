@@ -9,17 +9,16 @@ from lingodroids.host.console.board import Board
 from lingodroids.host.console.pace import Pace
 from lingodroids.host.console.playback import play_back
 from lingodroids.host.run_folder import create_run_folder
-from lingodroids.messages import HOST
 from lingodroids.onboard import replay as onboard
 from lingodroids.onboard.replay import Life
 from lingodroids.onboard.steps import Decisions
 from lingodroids.onboard.storage import save_results
-from lingodroids.runlog import LOG, end_time
+from lingodroids.runlog import LOG, end_time, robot_folders
 from lingodroids.tools.operating import DEFAULTS, ConsoleOptions, serving
 from lingodroids.tools.progress import progress_bar, stop_request
 from lingodroids.tools.stored_run import StoredRun
 
-MAP_VERDICTS = {True: "the same", False: "DIFFERENT", None: "never saved"}
+MAP_VERDICTS = {True: "Its map is the same.", False: "Its map differs.", None: "It saved no map."}
 
 
 def replay(
@@ -62,7 +61,11 @@ def _play_back(folder: Path, pace: Pace, options: ConsoleOptions) -> None:
 
 
 def _compare(run: Path, out: Path | None) -> None:
-    robots = _robot_folders(run)
+    if not (robots := robot_folders(run)):
+        raise UserError(
+            f"{run} holds no robot's log. Give a run's folder. "
+            "After a field run, first fetch the robots' parts with `lingodroids collect`."
+        )
     results = create_run_folder(out) if out else None
     verdicts = []
     for robot in robots:
@@ -81,16 +84,6 @@ def _compare(run: Path, out: Path | None) -> None:
         sys.exit("The replay differs from the recording.")
 
 
-def _robot_folders(run: Path) -> list[Path]:
-    logs = [run / LOG] if (run / LOG).is_file() else sorted(run.glob(f"*/{LOG}"))
-    if robots := [log.parent for log in logs if log.parent.name not in (HOST, "truth")]:
-        return robots
-    raise UserError(
-        f"{run} holds no robot's log. Give a run's folder. "
-        "After a field run, first fetch the robots' parts with `lingodroids collect`."
-    )
-
-
 def _replayed(robot: Path) -> list[Life]:
     with progress_bar() as progress:
         bar = progress.add_task("", total=end_time(robot / LOG))
@@ -101,7 +94,7 @@ def _describe(robot: str, life: Life) -> Iterator[str]:
     yield (
         f"{robot}, life {life.number}: {life.differing_steps} of {life.steps} steps differ, "
         f"and {life.differing_games} of {life.games} games. "
-        f"Its map is {MAP_VERDICTS[life.is_map_same]}."
+        f"{MAP_VERDICTS[life.is_map_same]}"
     )
     for time, then, now in life.differences:
         for name in Decisions.__struct_fields__:

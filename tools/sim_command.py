@@ -65,7 +65,7 @@ def sim(
     speed
         With --console, in lockstep: how many times real time, or max.
     record
-        Also log each camera frame, with its odometry and scan, for `lingodroids map`.
+        Also log every raw input of the robots, for `lingodroids replay` and `lingodroids map`.
     settings
         A TOML file, such as an earlier run's settings.toml. Other options override it.
     out

@@ -27,6 +27,8 @@ def check_start(resume: Path | None, earlier: Path | None, stage: Stage | None) 
 
 
 def check_unfinished(folder: Path) -> None:
+    if not (folder / JOURNAL).is_file():
+        raise UserError(f"{folder} has no {JOURNAL}. Give a run's folder.")
     summary = folder / "summary.json"
     is_concluded = summary.is_file() and (folder / "report.html").is_file()
     if is_concluded and json.loads(summary.read_bytes())["complete"]:

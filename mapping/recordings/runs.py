@@ -14,8 +14,7 @@ from lingodroids.errors import UserError
 from lingodroids.geometry import Floats, Pose
 from lingodroids.mapping.recordings.observation import Grey, Observation, Reporter
 from lingodroids.mapping.recordings.pictures import decode
-from lingodroids.messages import HOST
-from lingodroids.runlog import LOG, NANOSECONDS, read_log
+from lingodroids.runlog import LOG, NANOSECONDS, read_log, robot_folders
 
 COORDINATE = np.dtype("<f8")
 
@@ -47,9 +46,7 @@ class RecordedFrame(Message, frozen=True):
 
 def find_log(folder: Path) -> Path | None:
     """The log in a robot's folder, or in the folder of a run with one robot."""
-    if (folder / LOG).is_file():
-        return folder / LOG
-    robots = sorted(log.parent for log in folder.glob(f"*/{LOG}") if log.parent.name != HOST)
+    robots = robot_folders(folder)
     if len(robots) > 1:
         raise UserError(f"{folder} holds several robots. Give {' or '.join(map(str, robots))}.")
     return robots[0] / LOG if robots else None
