@@ -50,6 +50,8 @@ class Company:
             unnamed = remoteness(navigator, [navigator.slam.pose.point, *met_at])
             yield from somewhere(navigator, self._rng, unnamed**2)
             legs = self._loiter(lambda: remoteness(navigator) ** 2)
+        voice.mailbox.verdicts.clear()
+        voice.hearing.answers = voice.others
         yield from alongside(legs, self._hail(voice))
 
     def meet(self, pair: Partnership, is_crowded: bool) -> Script[Place | None]:
