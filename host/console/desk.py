@@ -20,7 +20,7 @@ from lingodroids.host.journal import Note
 from lingodroids.messages import Status
 
 REFRESH_S = 0.1
-REFRESH_WORK_S = 20.0  # robot-seconds: flat out, the console takes its share however slow the run
+REFRESH_WORK_S = 30.0  # robot-seconds: flat out, the console takes its share however slow the run
 WATCHED_PERIOD_S, UNWATCHED_PERIOD_S = 0.1, 0.5  # between glimpses, for each robot that there is
 HALTED_PERIOD_S = 0.2
 CONFIRMING_S = 2.0
