@@ -55,9 +55,15 @@ def replay(
 
 def _play_back(folder: Path, pace: Pace, options: ConsoleOptions) -> None:
     run, pace.is_frozen = StoredRun(folder), options.paused
+    _, backdrop = run.score()
     with serving(run.caption, options) as page, stop_request() as stop:
+        board = Board(page, run.results.robots, run.language)
+        if backdrop:
+            board.lay_plan(backdrop.faces)
+            for robot, frame in backdrop.frames.items():
+                board.place(robot, frame)
         print("Ctrl-C ends it.", file=sys.stderr)
-        play_back(folder, Board(page, run.results.robots, run.language), pace, stop.is_set)
+        play_back(folder, board, pace, stop.is_set)
 
 
 def _compare(run: Path, out: Path | None) -> None:

@@ -203,7 +203,9 @@ def test_a_host_and_two_robots_play_all_five_stages_though_killed(field_in, shor
     )
     field.until(lambda: field.alpha.body.speed > 0)
     host.stdin.write(b"\n")
-    field.until_said("emergency stop")
+    field.until_said("Stopped. Confirmed by alpha, beta.")
+    assert field.alpha.body.speed == pytest.approx(0, abs=0.02)
+    assert "Console: http://127.0.0.1:" in field.said
     host.stdin.write(b"release\n")
     field.until_said("Open the doors")
     for victim in (host, robots[0]):

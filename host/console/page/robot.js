@@ -19,7 +19,7 @@ export class Robot {
 
   showSight(sight) {
     this.map.setSight(sight);
-    setText(this.#part(".count"), `${sight.experiences.toLocaleString("en")} experiences`);
+    setText(this.#part(".count"), `${sight.experiences.toLocaleString("en")} experience${sight.experiences === 1 ? "" : "s"}`);
     this.#part(".senses").hidden = !sight.panorama;
     if (sight.panorama) this.#part(".panorama").src = `data:image/jpeg;base64,${sight.panorama}`;
     if (sight.pose_cells !== this.#cells) drawCells(this.#part(".cells"), bytes(sight.pose_cells));
