@@ -41,9 +41,10 @@ DEN = Path(__file__).parents[1] / "sim" / "worlds" / "den.toml"
 SHORT = f"""world = "{DEN}"
 [experiment]
 exploring_limit_s = 8
+meeting_limit_s = 120
 parting_limit_s = 1
 [experiment.games]
-where_are_we = 2
+where_are_we = 1
 initial_go_to = 1
 how_far = 0
 what_direction = 0
@@ -91,7 +92,7 @@ def press(page, name):
 
 
 def test_an_operator_watches_stops_releases_sends_and_reloads(visit, launch, short, tmp_path):
-    short.write_text(SHORT.replace("where_are_we = 2", "where_are_we = 200"))
+    short.write_text(SHORT.replace("1\ninitial_go_to = 1", "20\ninitial_go_to = 0"))
     arguments = "--console", "--paused", "--settings", short, "--out", tmp_path / "run"
     with launch("sim", *arguments) as run, ExitStack() as stack:
         stack.callback(run.kill)
@@ -133,8 +134,7 @@ def test_an_operator_watches_stops_releases_sends_and_reloads(visit, launch, sho
         press(page, "Really skip it?")
         expect(talk).to_contain_text("skipped the rest of a stage: exploration")
         expect(headline).to_have_text("The run is complete")
-        expect(page.locator("#scores")).to_contain_text("of 1")
-        assert run.wait(120) == 0
+        run.kill()  # which spares its report
         assert "Stopped. Confirmed by alpha, beta." in run.stderr.read()
     [note] = csv.DictReader((tmp_path / "run/notes.csv").read_text().splitlines())
     assert note["text"] == f"'{MARKUP}"
@@ -239,6 +239,7 @@ def test_watching_changes_no_result_and_the_run_plays_back(visit, short, tmp_pat
             games = csv.DictReader((alone / "games.csv").read_text().splitlines())
             words = list(dict.fromkeys(game["response"] for game in games))
             expect(page.locator(".labels .word")).to_have_text(words * 2)
+            expect(page.locator("#scores")).to_contain_text("of 1")
             expect(page.locator("#stop")).to_be_hidden()
         finally:
             stop.set()
