@@ -127,9 +127,8 @@ def test_an_operator_watches_stops_releases_sends_and_reloads(visit, launch, sho
         press(page, "Release")
         press(page, "Let them move?")
         expect(headline).to_have_text("Running")
-        expect(doing.first).not_to_contain_text("emergency")
-        press(page, "Max")
-        expect(talk).to_contain_text("Game 2:")
+        expect(doing.first).to_have_text("Listening for company")  # the errand is over
+        expect(talk).not_to_contain_text("no route")
         press(page, "Skip stage")
         press(page, "Really skip it?")
         expect(talk).to_contain_text("skipped the rest of a stage: exploration")
