@@ -13,4 +13,4 @@ class Recall(Message, frozen=True):
 class Recalled(Message, frozen=True):
     time: float  # the call's
     games: list[tuple[float, Response]]  # each with the time at which it was journalled
-    overhears: bool  # whether it learns from the games that others play by radio
+    overhears: bool  # whether it learns from the games that others play

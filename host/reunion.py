@@ -12,7 +12,6 @@ from lingodroids.games.catch_up import Recall, Recalled
 from lingodroids.host.director import Director
 from lingodroids.host.journal import GamePlayed
 from lingodroids.host.supervisor import Supervisor
-from lingodroids.messages import Game
 
 
 class Reunion:
@@ -66,5 +65,4 @@ class Reunion:
 
     def _overhears(self, robot: str, played: GamePlayed) -> bool:
         """Only in this stage, as a run may have inherited the others under other settings."""
-        by_radio = played.order.kind != Game.WHERE_ARE_WE and played.stage is self._director.stage
-        return by_radio and self._answers[robot].overhears
+        return self._answers[robot].overhears and played.stage is self._director.stage

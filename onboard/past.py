@@ -12,6 +12,7 @@ from lingodroids.games.player import Player
 from lingodroids.geometry import Place, Point
 from lingodroids.mapping.ratslam import RatSlam
 from lingodroids.mapping.trace import COLUMNS
+from lingodroids.messages import Mingle
 from lingodroids.onboard.marks import Marks
 
 TRACK_PERIOD_S = 2.0
@@ -37,7 +38,7 @@ class Tracked(Message, frozen=True):
     rows: bytes  # for each frame: the time, the anchor, and the offset's x, y and heading
 
 
-RECORDS = (Woke, Entry, Attended, Tracked)
+RECORDS = (Woke, Entry, Attended, Mingle, Tracked)
 
 
 @dataclass
@@ -66,6 +67,8 @@ class Past:
                     self.attention.pop(record.response.request.game, None)
                 case Attended(game, place):
                     self.attention[game] = place
+                case Mingle():  # it gave up any game that it had met for
+                    self.attention.clear()
                 case Tracked(rows):
                     newer += rows
                 case Woke(run, experiences, marks):
