@@ -30,6 +30,7 @@ app.command("lingodroids.tools.dtmf_command:app", name="dtmf", help="Read and wr
 app.command("lingodroids.tools.calibrate_command:app", name="calibrate", help="Tune a real robot.")
 app.command("lingodroids.tools.emulate_command:emulate", name="emulate", help="Emulate a Pioneer.")
 app.command("lingodroids.tools.doctor.command:doctor", name="doctor", help="Check a real robot.")
+app.command("lingodroids.tools.dyad.command:app", name="dyad", help="Teach two agents to talk.")
 
 
 def main() -> None:

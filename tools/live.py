@@ -1,7 +1,6 @@
 """`sim --live`: the field programs themselves, on the simulator's ptys and on real UDP sockets."""
 
 import math
-import socket
 import subprocess
 import sys
 import tempfile
@@ -21,6 +20,7 @@ from lingodroids.host.core import Host
 from lingodroids.host.field import HostShell
 from lingodroids.host.run_folder import RunFolder
 from lingodroids.host.summary import Summary
+from lingodroids.link.udp import free_addresses
 from lingodroids.messages import HOST
 from lingodroids.sim.live import LiveOffice
 from lingodroids.sim.lockstep import RUN
@@ -85,16 +85,6 @@ def run_live(
     tracks = {name: folder / name / "trajectory.tum" for name in settings.names}
     believed = {name: read_tum(path) if path.exists() else [] for name, path in tracks.items()}
     return simulation.conclude(files, folder, believed, live.now)
-
-
-def free_addresses(*names: str) -> dict[str, str]:
-    with ExitStack() as sockets:
-        addresses = {}
-        for name in names:
-            held = sockets.enter_context(socket.socket(type=socket.SOCK_DGRAM))
-            held.bind(("127.0.0.1", 0))
-            addresses[name] = "{}:{}".format(*held.getsockname())
-        return addresses
 
 
 def write_site(

@@ -64,11 +64,7 @@ class Site(NamedTuple):
     settings: SiteSettings
 
     def key(self) -> bytes:
-        path = self.folder / KEY_FILE
-        text = read_text(path, 1000).strip()
-        if not re.fullmatch(f"[0-9a-fA-F]{{{2 * KEY_BYTES}}}", text):
-            raise UserError(f"{path} is not a key. Copy it again from the host's site.")
-        return bytes.fromhex(text)
+        return read_key(self.folder / KEY_FILE)
 
     def robot(self, name: str) -> Robot:
         if name not in self.settings.robots:
@@ -100,6 +96,13 @@ def read_field_settings(run: Path) -> SiteSettings:
     if not path.is_file() or "host" not in (table := read_toml(path)):
         raise UserError(f"{run} is not a field run's folder. Give one that `host` wrote.")
     return convert(table, SiteSettings, path)
+
+
+def read_key(path: Path) -> bytes:
+    text = read_text(path, 1000).strip()
+    if not re.fullmatch(f"[0-9a-fA-F]{{{2 * KEY_BYTES}}}", text):
+        raise UserError(f"{path} is not a key. Copy it again from the host's site.")
+    return bytes.fromhex(text)
 
 
 def write_key(folder: Path) -> None:

@@ -78,6 +78,16 @@ class UdpLink:
                 self._socket.sendto(datagram, self._addresses[addressee])
 
 
+def free_addresses(*names: str) -> dict[str, str]:
+    with contextlib.ExitStack() as sockets:
+        addresses = {}
+        for name in names:
+            held = sockets.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+            held.bind(("127.0.0.1", 0))
+            addresses[name] = "{}:{}".format(*held.getsockname())
+        return addresses
+
+
 def _resolve(address: str) -> tuple[str, int]:
     machine, port = split_address(address)
     try:

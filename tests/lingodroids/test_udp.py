@@ -8,8 +8,7 @@ import pytest
 from lingodroids.core import Envelope, Message
 from lingodroids.errors import UserError
 from lingodroids.link.address import split_address
-from lingodroids.link.udp import UdpLink
-from lingodroids.tools.live import free_addresses
+from lingodroids.link.udp import UdpLink, free_addresses
 
 KEY = b"k" * 32
 

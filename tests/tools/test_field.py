@@ -15,6 +15,7 @@ from pathlib import Path
 import pytest
 
 from lingodroids.geometry import Pose
+from lingodroids.link.udp import free_addresses
 from lingodroids.mapping.settings import WheelSettings
 from lingodroids.onboard import arcos_codec as arcos
 from lingodroids.onboard.deframer import Deframer
@@ -25,7 +26,7 @@ from lingodroids.sim.body import Body, OdometrySettings
 from lingodroids.sim.live import LiveOffice
 from lingodroids.sim.simulation import Simulation
 from lingodroids.tools.calibration_file import load_calibration
-from lingodroids.tools.live import free_addresses, write_site
+from lingodroids.tools.live import write_site
 
 COMMAND = [sys.executable, "-m", "lingodroids.tools.cli"]
 CLOSET = """[[walls]]

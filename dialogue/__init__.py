@@ -1,0 +1,1 @@
+"""Neural agents that learn to talk, and then talk in wire messages."""

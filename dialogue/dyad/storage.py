@@ -1,0 +1,80 @@
+"""A trained pair and a checkpoint on disk: NumPy archives of plain arrays."""
+
+import hashlib
+import zipfile
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import jax
+import msgspec
+import numpy as np
+
+from lingodroids import disk
+from lingodroids.dialogue.dyad.agents import Pair, newborn
+from lingodroids.dialogue.dyad.settings import DyadSettings
+from lingodroids.errors import UserError
+
+VERSION = 1
+MAX_BYTES = 200_000_000  # unpacked
+PAIR_FILE = "pair.npz"
+SHIPPED = Path(__file__).with_name(PAIR_FILE)
+
+Tree = TypeVar("Tree")
+
+
+class Trained(NamedTuple):
+    settings: DyadSettings
+    pair: Pair
+
+    @property
+    def digest(self) -> str:
+        weights = b"".join(np.asarray(each).tobytes() for each in jax.tree.leaves(self.pair))
+        return hashlib.sha256(weights).hexdigest()[:16]
+
+
+def load_pair(path: Path) -> Trained:
+    """From a pair's file, or from the folder that training wrote."""
+
+    def like(settings: DyadSettings) -> Pair:
+        return newborn(settings.task, settings.agents, np.random.default_rng(0))
+
+    return Trained(*load(path / PAIR_FILE if path.is_dir() else path, like))
+
+
+def save(path: Path, settings: DyadSettings, tree: Any) -> None:
+    with disk.replacing(path) as file:
+        np.savez(file, version=VERSION, settings=msgspec.json.encode(settings), **_named(tree))
+
+
+def load(path: Path, like: Callable[[DyadSettings], Tree]) -> tuple[DyadSettings, Tree]:
+    """The stored settings, and arrays in the form that `like` gives for those settings."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
+                raise UserError(f"{path} unpacks to over {MAX_BYTES / 1e6:g} MB, which is too big.")
+        with np.load(path) as stored:
+            if stored["version"] > VERSION:
+                raise UserError(f"{path} is in a newer format. Upgrade lingodroids.")
+            settings = msgspec.json.decode(stored["settings"].item(), type=DyadSettings)
+            form = like(settings)
+            arrays = [_checked(name, stored[name], each) for name, each in _named(form).items()]
+    except OSError as error:
+        raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
+    except (zipfile.BadZipFile, zlib.error, LookupError, ValueError, TypeError) as error:
+        raise UserError(
+            f"{path} is damaged or of another kind ({error}). Give a folder from `dyad train`."
+        ) from error
+    return settings, jax.tree.unflatten(jax.tree.structure(form), arrays)
+
+
+def _named(tree: Any) -> dict[str, Any]:
+    leaves = jax.tree.leaves_with_path(tree)
+    return {jax.tree_util.keystr(path, simple=True, separator="."): each for path, each in leaves}
+
+
+def _checked(name: str, array: Any, like: Any) -> Any:
+    if (array.shape, array.dtype) != (like.shape, like.dtype) or not np.isfinite(array).all():
+        raise ValueError(f"{name} does not fit the settings")
+    return array

@@ -1,0 +1,1 @@
+"""`lingodroids dyad`."""
