@@ -1,9 +1,5 @@
 """A map on disk: a NumPy archive of plain arrays."""
 
-import zipfile
-import zlib
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +7,7 @@ import msgspec
 import numpy as np
 
 from lingodroids import disk
-from lingodroids.errors import UserError
+from lingodroids.archives import open_archive
 from lingodroids.geometry import Pose
 from lingodroids.mapping.links import Links
 from lingodroids.mapping.local_views import LocalViews
@@ -39,7 +35,7 @@ def save_map(slam: RatSlam, path: Path) -> None:
 def is_saved_in(slam: RatSlam, path: Path) -> bool:
     """Whether a file holds exactly this map."""
     ours = _arrays(slam)
-    with _opened(path) as saved:
+    with open_archive(path, "map", VERSION, MAX_BYTES) as saved:
         return set(saved) == set(ours) and all(np.array_equal(saved[k], ours[k]) for k in ours)
 
 
@@ -65,24 +61,8 @@ def _arrays(slam: RatSlam) -> dict[str, Any]:
 
 def load_map(path: Path) -> RatSlam:
     """The map as it was saved. The robot may be anywhere in it, and finds out by driving."""
-    with _opened(path) as arrays:
+    with open_archive(path, "map", VERSION, MAX_BYTES) as arrays:
         return _restore(arrays)
-
-
-@contextmanager
-def _opened(path: Path) -> Iterator[Any]:
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise UserError(f"{path} unpacks to over {MAX_BYTES / 1e9:g} GB, which is too big.")
-        with np.load(path) as arrays:
-            if arrays["version"] > VERSION:
-                raise UserError(f"{path} is in a newer map format. Upgrade lingodroids.")
-            yield arrays
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    except (zipfile.BadZipFile, zlib.error, LookupError, ValueError, msgspec.MsgspecError) as error:
-        raise UserError(f"{path} is damaged or not a map ({error}). Give a map.npz.") from error
 
 
 def _restore(arrays: Any) -> RatSlam:

@@ -89,6 +89,8 @@ def learning_figure(runs: Runs) -> Figure:
         _negative_log(axes)
         axes.set(xlabel="epoch")
     panels[0].set(ylabel="total return", title=f"Running mean of {window} epochs, as in the paper")
+    worst = max(-run.curve.min() for each in runs.values() for run in each)
+    panels[0].set(ylim=(max(worst, 2 * blind), 0.5 * informed))  # a few seeds give wild bands
     panels[1].set(ylim=(3 * max(finals), 0.85 * informed), title="Running median, closer up")
     if max(finals) < 10 * informed:
         panels[1].yaxis.set_minor_formatter(panels[1].yaxis.get_major_formatter())

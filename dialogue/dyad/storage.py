@@ -1,8 +1,6 @@
 """A trained pair and a checkpoint on disk: NumPy archives of plain arrays."""
 
 import hashlib
-import zipfile
-import zlib
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
@@ -12,9 +10,9 @@ import msgspec
 import numpy as np
 
 from lingodroids import disk
+from lingodroids.archives import open_archive
 from lingodroids.dialogue.dyad.agents import Pair, newborn
 from lingodroids.dialogue.dyad.settings import DyadSettings
-from lingodroids.errors import UserError
 
 VERSION = 1
 MAX_BYTES = 200_000_000  # unpacked
@@ -40,7 +38,7 @@ def load_pair(path: Path) -> Trained:
     def like(settings: DyadSettings) -> Pair:
         return newborn(settings.task, settings.agents, np.random.default_rng(0))
 
-    return Trained(*load(path / PAIR_FILE if path.is_dir() else path, like))
+    return Trained(*load(path / PAIR_FILE if path.is_dir() else path, "pair", like))
 
 
 def save(path: Path, settings: DyadSettings, tree: Any) -> None:
@@ -48,24 +46,12 @@ def save(path: Path, settings: DyadSettings, tree: Any) -> None:
         np.savez(file, version=VERSION, settings=msgspec.json.encode(settings), **_named(tree))
 
 
-def load(path: Path, like: Callable[[DyadSettings], Tree]) -> tuple[DyadSettings, Tree]:
+def load(path: Path, kind: str, like: Callable[[DyadSettings], Tree]) -> tuple[DyadSettings, Tree]:
     """The stored settings, and arrays in the form that `like` gives for those settings."""
-    try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_BYTES:
-                raise UserError(f"{path} unpacks to over {MAX_BYTES / 1e6:g} MB, which is too big.")
-        with np.load(path) as stored:
-            if stored["version"] > VERSION:
-                raise UserError(f"{path} is in a newer format. Upgrade lingodroids.")
-            settings = msgspec.json.decode(stored["settings"].item(), type=DyadSettings)
-            form = like(settings)
-            arrays = [_checked(name, stored[name], each) for name, each in _named(form).items()]
-    except OSError as error:
-        raise UserError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    except (zipfile.BadZipFile, zlib.error, LookupError, ValueError, TypeError) as error:
-        raise UserError(
-            f"{path} is damaged or of another kind ({error}). Give a folder from `dyad train`."
-        ) from error
+    with open_archive(path, kind, VERSION, MAX_BYTES) as stored:
+        settings = msgspec.json.decode(stored["settings"].item(), type=DyadSettings)
+        form = like(settings)
+        arrays = [_checked(name, stored[name], each) for name, each in _named(form).items()]
     return settings, jax.tree.unflatten(jax.tree.structure(form), arrays)
 
 

@@ -28,7 +28,7 @@ class Training:
 
     @classmethod
     def load(cls, path: Path) -> Self:
-        return cls(*storage.load(path, _beginning))
+        return cls(*storage.load(path, "checkpoint", _beginning))
 
     def save(self, path: Path) -> None:
         storage.save(path, self.settings, _Checkpoint(self._learner, self.returns, self.cpu_s))
