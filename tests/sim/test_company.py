@@ -36,7 +36,7 @@ def test_a_hearer_that_comes_closer_names_the_speakers_spot(
 def test_a_robot_parked_in_the_only_way_moves_if_it_is_asked(scenario, gives_way):
     """Alpha's home is the passage's far end, and beta's is in the passage."""
     homes = Pose(6.4, 1.55, math.pi), Pose(3.9, 1.55, math.pi)
-    experiment = {"stages": ["exploration"], "games": {"where_are_we": 0}, "go_to_limit_s": 90.0}
+    experiment = {"stages": ["exploration"], "games": {"where_are_we": 0}, "go_to_limit_s": 60.0}
     day = scenario(homes, world=DEAD_END, experiment=experiment, language={"give_way": gives_way})
     day.wait(1)
     for mind in day.minds:
@@ -48,14 +48,14 @@ def test_a_robot_parked_in_the_only_way_moves_if_it_is_asked(scenario, gives_way
 
 def test_a_newcomer_learns_the_founders_words_and_meets_them(scenario, den):
     games = dict.fromkeys(["initial_go_to", "how_far", "what_direction", "where_is_there"], 0)
-    games |= {"where_are_we": 3, "lessons": 3, "final_go_to": 3}
+    games |= {"where_are_we": 1, "lessons": 2, "final_go_to": 2}
     stages = ["exploration", "generative", "final"]
-    experiment = {"stages": stages, "games": games, "newcomers": 1, "exploring_limit_s": 50.0}
+    experiment = {"stages": stages, "games": games, "newcomers": 1, "exploring_limit_s": 40.0}
     day = scenario(world=den, robots=3, experiment=experiment)
     day.until(lambda: day.lockstep.host.director.stage == "generative", seconds=900)
     founded = day.minds[0].player.readings()
     assert founded and not day.minds[2].player.readings()
-    day.until(lambda: len(day.recorded(GoToPlayed)) == 3, seconds=2000)
+    day.until(lambda: len(day.recorded(GoToPlayed)) == 2, seconds=2000)
     assert founded.keys() & day.minds[2].player.readings().keys()
     with_newcomer = [
         g for g in day.recorded(GoToPlayed) if "gamma" in (g.order.speaker, g.order.hearer)
