@@ -8,7 +8,7 @@ from typing import Protocol
 
 import numpy as np
 
-from lingodroids.games.consensus import fads, synonyms
+from lingodroids.games.consensus import fads, landmarks, synonyms
 from lingodroids.games.lexicon import LanguageSettings, Lexicon, invention_probability
 from lingodroids.games.messages import Entry, Request, Response
 from lingodroids.games.rules import TOPONYM, load_rules
@@ -125,8 +125,8 @@ class Player:
         """The words that it may build a request from."""
         words = self.lexicon(kind, self._fads()).words
         if kind is TOPONYM and self._settings.visited_frames_only:
-            visited = self._visited_words()
-            return [word for word in words if word in visited]
+            visited, places = self._visited_words(), self.places()
+            return landmarks(self._namings(), {w: places[w] for w in words if w in visited})
         return words
 
     def lexicon(self, kind: WordKind, without: Container[str] = ()) -> Lexicon:

@@ -89,7 +89,7 @@ def agenda(settings: ExperimentSettings, robots: Sequence[str]) -> list[Task]:
 
 
 def turns(robots: Sequence[str]) -> Iterator[tuple[str, str]]:
-    """Speakers and hearers for ever, as in a league: a round's pairs can all play at once."""
+    """Speakers and hearers for ever, as in a league: each plays once in a round."""
     seats = [*robots, ANYONE][: len(robots) + len(robots) % 2]
     for way in itertools.cycle((1, -1)):
         for _ in seats[1:]:
@@ -147,7 +147,8 @@ class _Planner:
                 lesson = Play(0, TALKING_LIMIT_S, 0, kind, teacher, newcomer, 0.0)
                 yield lesson, (*self._founders, newcomer)
 
-    def _go_tos(self, count: int, robots: Sequence[str]) -> Iterator[_Step]:
+    def _go_tos(self, count: int, robots: tuple[str, ...]) -> Iterator[_Step]:
+        """One at a time, as pairs that drive at once jam the doorways. No meeting is free."""
         for pair in itertools.islice(turns(robots), count):
-            yield Part(0, self._settings.parting_limit_s, pair), pair  # so that no meeting is free
-            yield Play(0, self._settings.go_to_limit_s, 0, Game.GO_TO, *pair, 0.0), pair
+            yield Part(0, self._settings.parting_limit_s, pair), robots
+            yield Play(0, self._settings.go_to_limit_s, 0, Game.GO_TO, *pair, 0.0), robots

@@ -44,14 +44,18 @@ class Conduct:
         self._courtesy = Courtesy(navigator, language.give_way, rng)
 
     def carry_out(self, order: Order) -> Script[str]:
-        return self._script(order, self._voice(order.number))
+        return self._script(order, self._voice(order))
 
-    def stand_by(self, order: int) -> Script[None]:
+    def stand_by(self, order: Order) -> Script[None]:
         """Between an order's end and the next order."""
-        return self._courtesy.stand_by(self._voice(order))
+        voice, player = self._voice(order), self._player
+        if voice.is_in_a_crowd and isinstance(order, Play) and order.kind == Game.GO_TO:
+            named = [at for word, at in player.readings().items() if not player.is_imagined(word)]
+            return self._courtesy.park(voice, [self._navigator.slam.pose.point, *named])
+        return self._courtesy.stand_by(voice)
 
-    def _voice(self, order: int) -> Voice:
-        return Voice(order, self._name, self._roster, self._mailbox, self._hearing)
+    def _voice(self, order: Order) -> Voice:
+        return Voice(order.number, self._name, self._roster, self._mailbox, self._hearing)
 
     def _script(self, order: Order, voice: Voice) -> Script[str]:
         navigator, player, courtesy = self._navigator, self._player, self._courtesy

@@ -1,10 +1,12 @@
 """Giving way. A robot that cannot get on asks those that stand close by to move, and backs off."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from lingodroids.geometry import Place, distances
+from lingodroids.geometry import Place, Point, distances
+from lingodroids.onboard.explorer import remoteness
 from lingodroids.onboard.navigator import Navigator, Script
 from lingodroids.onboard.partnership import GiveWay, Voice, alongside
 from lingodroids.onboard.pioneer import BODY_RADIUS
@@ -52,6 +54,12 @@ class Courtesy:
                 yield from navigator.pause(ASIDE_S)
                 yield from self._persevere(post, math.inf)
 
+    def park(self, voice: Voice, named: Sequence[Point]) -> Script[None]:
+        """Leave the named places to the robots that play next, and then stand by."""
+        if self._is_on:
+            yield from self._move_aside(named)
+        yield from self.stand_by(voice)
+
     def _persevere(self, goal: Place, deadline: float) -> Script[bool]:
         """Of two robots that back off from each other, chance lets one go first."""
         navigator = self._navigator
@@ -74,7 +82,7 @@ class Courtesy:
             since = navigator.now, navigator.odometry.point, navigator.setbacks
         return True
 
-    def _move_aside(self) -> Script[None]:
+    def _move_aside(self, shunned: Sequence[Point] = ()) -> Script[None]:
         """To a roomy spot, and by choice one in plain sight, which cannot lie beyond a robot."""
         navigator, chart = self._navigator, self._navigator.slam.map
         navigator.look()
@@ -85,6 +93,8 @@ class Courtesy:
         if len(near):
             room = np.minimum(surroundings.clearance_at(local[near]), ROOMY_M)
             room += surroundings.in_plain_sight(here, local[near], BODY_RADIUS) * ROOMY_M / 2
+            if shunned:
+                room += np.minimum(remoteness(navigator, shunned)[near], IN_THE_WAY_M) * ROOMY_M / 2
             spot = Place(int(chart.live[near[self._rng.normal(room, 0.1).argmax()]]))
             until = navigator.now + MOVING_S
             yield from navigator.travel(spot, lambda _: navigator.now >= until)

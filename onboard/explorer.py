@@ -22,6 +22,7 @@ SIGHT_CLEARANCE = 0.1
 NOTE_EVERY_M = 0.3
 CROWDED_S = 300.0  # the least that a robot in a crowd explores for
 GROWTH = 1.1
+SETTLED = 50  # experiences: with so many, it has explored before
 HOME_GROUND_M = 13.0  # of driving: far enough to take in where the others began
 MAX_RANGE_M = 1000.0
 TURN_COST_S = 2.0  # for each radian, so that it keeps going the way it faces
@@ -110,8 +111,8 @@ class Explorer:
 def explore(navigator: Navigator, is_crowded: bool) -> Script[None]:
     """In a crowd, robots hide doorways. So it sweeps its home ground until that stops growing."""
     chart, until = navigator.slam.map, navigator.now + CROWDED_S
-    known = 0
-    while is_crowded and (len(chart.live) > GROWTH * known or navigator.now < until):
+    known, is_new_here = 0, is_crowded and len(chart.live) < SETTLED
+    while is_new_here and (len(chart.live) > GROWTH * known or navigator.now < until):
         known = len(chart.live)
         yield from Explorer(navigator, HOME_GROUND_M).sweep()
     explorer = Explorer(navigator, HOME_GROUND_M if is_crowded else math.inf)

@@ -223,7 +223,7 @@ class Mind:
         if isinstance(self.order, Teleoperate):
             self._navigator.velocity = self.tether.steer(now)
             return
-        if self._script is None:
+        if self._script is None or self.order is None:
             if self._standing_by:
                 next(self._standing_by)
                 self._navigator.keep_out()
@@ -236,7 +236,7 @@ class Mind:
                 return
             except StopIteration as end:
                 problem = end.value
-        self._script, self._standing_by = None, self._conduct.stand_by(self._number)
+        self._script, self._standing_by = None, self._conduct.stand_by(self.order)
         out.send(HOST, Done(self._number, problem))
 
     def _snapshot(self) -> Snapshot:
