@@ -14,6 +14,18 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
+COSTLY_FIXTURES = {"quick", "battered", "lab", "browser"}
+SLOWEST_FIRST = "test_sim_command.py", "tests/sim/", "tests/tools/", ""
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """One worker makes each costly fixture, and short tests come last, to keep all workers busy."""
+    items.sort(key=lambda item: [part in item.nodeid for part in SLOWEST_FIRST].index(True))
+    for item in items:
+        for fixture in COSTLY_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.xdist_group(fixture))
+
 
 @pytest.fixture(scope="session")
 def require():

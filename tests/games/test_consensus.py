@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from lingodroids.games.consensus import fads, synonyms
+from lingodroids.games.consensus import fads, landmarks, synonyms
 from lingodroids.games.lexicon import LanguageSettings
 from lingodroids.games.messages import Request, Response
 from lingodroids.games.player import Player
@@ -29,6 +29,13 @@ def test_a_name_catches_on_once_a_quorum_of_the_robots_that_play_has_used_it():
     namings = [naming(1, "kuzo", "ab"), naming(2, "pize", "cd"), naming(3, "kuzo", "bc")]
     assert fads(namings[:1], 0.75) == set()
     assert fads(namings, 0.75) == {"pize"} and fads(namings, 0.5) == set()
+
+
+def test_a_crowd_takes_bearings_from_well_spaced_names_that_everyone_has_used():
+    places = {"rare": (9, 9), "one": (0, 0), "beside": (1, 0), "two": (4, 0), "three": (0, 4)}
+    known = [naming(1, word, pair) for word in list(places)[1:] for pair in ("ab", "bc")]
+    assert landmarks([*known, naming(2, "rare")], places) == ["one", "two", "three"]
+    assert landmarks([naming(1, word) for word in places], places) == list(places)
 
 
 @pytest.mark.parametrize("seed", range(2))

@@ -13,9 +13,9 @@ MANUAL = Path(__file__).parents[2] / "docs" / "plugins.md"
 def pair(pair_with, tmp_path, monkeypatch):
     """With the manual's example."""
     example = re.findall(r"```python\n(.*?)```", MANUAL.read_text(), re.DOTALL)[0]
-    (tmp_path / "my_rules.py").write_text(example)
+    (tmp_path / "manuals_rules.py").write_text(example)
     monkeypatch.syspath_prepend(tmp_path)
-    return pair_with(plugins=("my_rules",), imagined_radius_m=1.0)
+    return pair_with(plugins=("manuals_rules",), imagined_radius_m=1.0)
 
 
 def test_a_plugin_adds_a_game(pair):

@@ -242,12 +242,13 @@ def test_many_robots_pair_up_as_they_hear_each_other_and_play_at_once():
     assert [host.orders[robot].game for robot in "abcd"] == [2, 3, 2, 3]
 
 
-def test_pairs_play_go_to_at_once_but_games_by_radio_one_at_a_time():
+def test_the_other_games_go_round_a_league_one_at_a_time():
     host = Host(robots="abcd", games=GameCounts(0, 2, 2), stages=("initial", "generative"))
-    assert host.step() == [(robot, Part) for robot in "adbc"]
+    assert host.step() == [("a", Part), ("d", Part)]
+    assert host.finish("a", "d") == [("a", Play), ("d", Play)]
+    assert host.finish("a", "d") == [("b", Part), ("c", Part)]
     assert host.finish("b", "c") == [("b", Play), ("c", Play)]
-    assert host.finish("b", "c") == [] and host.finish("a", "d") == [("a", Play), ("d", Play)]
-    host.finish("a", "d")
+    host.finish("b", "c")
     assert host.finish(*"abcd") == [("a", Play), ("d", Play)]
 
 
