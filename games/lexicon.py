@@ -27,7 +27,7 @@ class LanguageSettings(Settings, frozen=True):
     give_way: bool = True
     overhear: bool = True  # every robot hears the words of every naming game, by radio
     synonym_m: NonNegative = 1.5  # a name for a place this near an older name's is not passed on
-    quorum: Fraction = 0.75  # of the robots, which must have used a name for it to catch on
+    quorum: Fraction = 0.85  # of the robots, which must have used a name for it to catch on
     plugins: tuple[str, ...] = ()  # modules that add games or change rules
 
     def neighbourhood(self, kind: WordKind) -> float:
