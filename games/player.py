@@ -175,8 +175,10 @@ class Player:
             return None
         known = {k: self.places() if k is TOPONYM else self.measures(k) for k in set(game.asks)}
         terms = [known[kind].get(word) for kind, word in zip(game.asks, request.words, strict=True)]
-        topic = None if None in terms else game.topic(*terms)
-        return self._places.attach(topic) if isinstance(topic, tuple) else topic
+        if None in terms or (topic := game.topic(*terms)) is None:
+            return None
+        values = np.array(topic, float).ravel().tolist()  # a plugin may give NumPy's types
+        return self._places.attach(tuple(values)) if game.answers is TOPONYM else values[0]
 
     def _synonyms(self) -> set[str]:
         return synonyms(self._namings(), self.places(), self._settings.synonym_m)

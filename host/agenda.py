@@ -64,7 +64,11 @@ class Task(NamedTuple):
     stage: Stage
     place: int  # within its stage
     order: AnyOrder  # it gets its number, and a game its id, when it is given
-    robots: tuple[str, ...]  # those that must be free for it
+    robots: tuple[str, ...]  # those that it is for, or that a pair is drawn from
+
+    @property
+    def is_meeting(self) -> bool:
+        return isinstance(self.order, Play) and self.order.kind == Game.WHERE_ARE_WE
 
     @property
     def awaits_encounter(self) -> bool:
@@ -135,7 +139,6 @@ class _Planner:
             yield GoHome(0, settings.go_to_limit_s), self._everyone
 
     def _naming(self, kind: str, count: int, pairs: Iterator[tuple[str, ...]]) -> Iterator[_Step]:
-        """Games that are overheard are played one at a time, or two would name one thing."""
         for index, (speaker, hearer) in zip(range(count), pairs, strict=False):
             temperature = self._settings.temperature * (1 - index / max(count - 1, 1))
             yield Play(0, TALKING_LIMIT_S, 0, kind, speaker, hearer, temperature), self._founders
@@ -147,8 +150,7 @@ class _Planner:
                 lesson = Play(0, TALKING_LIMIT_S, 0, kind, teacher, newcomer, 0.0)
                 yield lesson, (*self._founders, newcomer)
 
-    def _go_tos(self, count: int, robots: tuple[str, ...]) -> Iterator[_Step]:
-        """One at a time, as pairs that drive at once jam the doorways. No meeting is free."""
+    def _go_tos(self, count: int, robots: Sequence[str]) -> Iterator[_Step]:
         for pair in itertools.islice(turns(robots), count):
-            yield Part(0, self._settings.parting_limit_s, pair), robots
-            yield Play(0, self._settings.go_to_limit_s, 0, Game.GO_TO, *pair, 0.0), robots
+            yield Part(0, self._settings.parting_limit_s, pair), pair  # so that no meeting is free
+            yield Play(0, self._settings.go_to_limit_s, 0, Game.GO_TO, *pair, 0.0), pair

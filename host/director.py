@@ -1,7 +1,8 @@
 """The director core: gives each robot one order at a time, and journals what they report."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 
 from msgspec.structs import replace
 
@@ -155,22 +156,19 @@ class Director:
         self._skipping = self._errand = None
 
     def _schedule(self, now: float, out: Output) -> None:
-        """Begin each task whose robots are neither busy nor wanted for an earlier one."""
-        free = set(self._robots)
-        for underway in self.underway.values():
-            if not isinstance(underway.task.order, Mingle):
-                free -= set(underway.task.robots)
-        for task in list(self._ledger.todo.values()):
-            if not free:
-                break
-            if task.awaits_encounter:
-                mingle = Mingle(0, self._settings.meeting_limit_s)
-                for robot in task.robots:
-                    if robot in free and robot not in self.underway:
-                        self._give(now, Task(task.stage, UNPLANNED, mingle, (robot,)), out)
-            elif free.issuperset(task.robots):
+        """Only where-are-we games go side by side: pairs that travel at once jam the doorways."""
+        busy = {r for r, on in self.underway.items() if not isinstance(on.task.order, Mingle)}
+        if (task := self.task) and not task.is_meeting and not busy:
+            self._give(now, task, out)
+        for task in list(self._meetings()):
+            if not task.awaits_encounter and busy.isdisjoint(task.robots):  # it was cut short
                 self._give(now, task, out)
-            free -= set(task.robots)
+                busy.update(task.robots)
+        if task := self._next_meeting():
+            mingle = Mingle(0, self._settings.meeting_limit_s)
+            for robot in task.robots:
+                if robot not in self.underway:
+                    self._give(now, Task(task.stage, UNPLANNED, mingle, (robot,)), out)
 
     def _pair_up(self, now: float, robot: str, encounter: Encounter, out: Output) -> None:
         """Two robots that report the same exchange of beeps play the next where-are-we game."""
@@ -187,13 +185,11 @@ class Director:
             order = replace(order, speaker=speaker, hearer=hearer)
             self._give(now, task._replace(order=order, robots=(speaker, hearer)), out)
 
+    def _meetings(self) -> Iterator[Task]:
+        return takewhile(lambda task: task.is_meeting, self._ledger.todo.values())
+
     def _next_meeting(self) -> Task | None:
-        for task in self._ledger.todo.values():
-            if task.awaits_encounter:
-                return task
-            if not (isinstance(task.order, Play) and task.order.kind == Game.WHERE_ARE_WE):
-                break
-        return None
+        return next((task for task in self._meetings() if task.awaits_encounter), None)
 
     def _give(self, now: float, task: Task, out: Output) -> None:
         order = replace(task.order, number=len(self._ledger.orders))
@@ -213,7 +209,7 @@ class Director:
                 self._record(GamePlayed(stage, now, order, response), out)
 
     def _finish(self, now: float, underway: Underway, out: Output) -> None:
-        stage, _, order, _ = underway.task
+        stage, place, order, _ = underway.task
         for robot, snapshot in sorted(underway.snapshots.items()):
             self._record(Surveyed(stage, robot, snapshot), out)
         if isinstance(order, Play) and order.kind == Game.GO_TO:
@@ -231,6 +227,10 @@ class Director:
         self._release(underway)
         if isinstance(order, Mingle) and (task := self._next_meeting()):
             self._record(MeetingMissed(task.stage, task.place), out)
+        elif isinstance(order, Play) and underway.task.is_meeting:
+            ledger = self._ledger
+            if order.game not in ledger.recorded and (stage, place) not in ledger.todo:
+                self._record(MeetingMissed(stage, place), out)  # that was its last try
 
     def _release(self, underway: Underway) -> None:
         self._has_news = True

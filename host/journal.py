@@ -96,7 +96,7 @@ class Interrupted(Message, frozen=True):
 
 
 class MeetingMissed(Message, frozen=True):
-    """A where-are-we game given up, because a robot found nobody to play with in time."""
+    """A where-are-we game given up, because no two robots came to hear each other."""
 
     stage: Stage
     place: int

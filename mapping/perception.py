@@ -87,6 +87,12 @@ class Perception:
         self._odometry, self._thumbnail = odometry, None if counted else _thumbnail(image)
         return frame
 
+    def break_off(self) -> None:
+        """The next frame does not follow from the last."""
+        self._odometry, self.since, self.looks = None, Pose(), {}
+        for each in (self.eye, self.laser):
+            each.lose_track()
+
     def upright(self, image: Image) -> Image:
         return image[:, ::-1] if self._settings.mirrored else image
 

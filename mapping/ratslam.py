@@ -121,6 +121,7 @@ class RatSlam:
         self.anchor, self._key_offset = anchor, Estimate(offset, LEAST_DRIFT)
         self._doubtful = True
         if self.perception:
+            self.perception.break_off()
             self._recogniser.settle(self.pose)
 
     def recall(self, image: Image, scan: Floats | None = None) -> list[tuple[Match, Pose]]:

@@ -78,6 +78,8 @@ class Company:
 
     def listen_standing(self, pair: Partnership) -> Script[Verdict]:
         yield from self._halt()
+        while pair.is_beeping:  # with a robot that was in its way
+            yield
         yield from pair.both()
         for _ in range(LISTENS):
             verdict = yield from pair.listen()

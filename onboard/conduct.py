@@ -46,7 +46,7 @@ class Conduct:
     def carry_out(self, order: Order) -> Script[str]:
         return self._script(order, self._voice(order))
 
-    def stand_by(self, order: Order) -> Script[None]:
+    def stand_by(self, order: Order | None) -> Script[None]:
         """Between an order's end and the next order."""
         voice, player = self._voice(order), self._player
         if voice.is_in_a_crowd and isinstance(order, Play) and order.kind == Game.GO_TO:
@@ -54,8 +54,10 @@ class Conduct:
             return self._courtesy.park(voice, [self._navigator.slam.pose.point, *named])
         return self._courtesy.stand_by(voice)
 
-    def _voice(self, order: Order) -> Voice:
-        return Voice(order.number, self._name, self._roster, self._mailbox, self._hearing)
+    def _voice(self, order: Order | None) -> Voice:
+        return Voice(
+            order.number if order else 0, self._name, self._roster, self._mailbox, self._hearing
+        )
 
     def _script(self, order: Order, voice: Voice) -> Script[str]:
         navigator, player, courtesy = self._navigator, self._player, self._courtesy
@@ -99,6 +101,8 @@ class Conduct:
         if order.kind == Game.GO_TO:
             trip = yield from self._go_to(entry, pair, voice, deadline)
             self._mailbox.out.send(HOST, trip)
+        elif not entry.response.word:
+            return "the speaker had no answer"
         return ""
 
     def _go_to_lesson(self, pair: Partnership) -> Script[bool]:

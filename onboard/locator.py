@@ -1,5 +1,7 @@
 """Feeds the senses to the map, once the robot knows where on it it stands."""
 
+from functools import partial
+
 import numpy as np
 
 from lingodroids.core import Output
@@ -17,22 +19,27 @@ from lingodroids.onboard.settings import RobotSettings
 from lingodroids.onboard.steps import Frame
 
 SCAN_LIFE_S = 0.25
+BASE_LIFE_S = 1.0  # with older odometry, a view cannot be placed on the map
+CARRIED_S = 25.0  # a base that was off for longer may have had its battery swapped elsewhere
 
 
 class Locator:
     def __init__(self, past: Past, settings: RobotSettings, rng: np.random.Generator) -> None:
-        self.finder = _finder(past, settings, rng) if past.experiences else None  # while lost
+        self._lose_itself = partial(_finder, past, settings, rng)
+        self.finder = self._lose_itself()  # while it is lost
         self._slam, self._recording = past.slam, settings.record
         self._base: BaseState | None = None
         self._scan: Scan | None = None
 
     def step(self, now: float, senses: Senses, frame: Frame | None, out: Output) -> None:
         """The frame, the scan and the odometry were captured at different times."""
+        if senses.base and self._base and senses.base[0].time - self._base.time > CARRIED_S:
+            self.finder = self._lose_itself()
         if self.finder:
             self.finder.scout.sense(now, senses)
         self._scan = senses.scans[-1] if senses.scans else self._scan
         base = self._base = senses.base[-1] if senses.base else self._base
-        if not base:
+        if not base or (frame and frame.time - base.time > BASE_LIFE_S):
             return
         time = frame.time if frame else base.time
         pose, scan = _pose_at(base, time), None
@@ -46,7 +53,9 @@ class Locator:
             out.log(RecordedFrame.of(time, pose, frame.image, scan))
 
 
-def _finder(past: Past, settings: RobotSettings, rng: np.random.Generator) -> Finder:
+def _finder(past: Past, settings: RobotSettings, rng: np.random.Generator) -> Finder | None:
+    if not past.experiences:
+        return None
     slam, marks, last = past.slam, past.marks, past.last_seen_at
     spots = [Spot(last, ROLLED_M)] if last else []
     if marks.home or not last:

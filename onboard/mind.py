@@ -154,6 +154,7 @@ class Mind:
         finder, base = self._locator.finder, self._navigator.base
         if searches:
             self._navigator.velocity = finder.steer() if finder else (0.0, 0.0)
+            self._give_up_at += elapsed
         elif not hold:
             self._act(now, out)
         self.diary.step(now, out)
@@ -206,7 +207,7 @@ class Mind:
                 self.marks.add(message, self.slam.here)
                 out.send(HOST, Marked(self.marks.describe()))
             case Recall() if sender == HOST:
-                self._script = self._standing_by = None
+                self._script, self._standing_by = None, self._conduct.stand_by(None)
                 held = self.diary.games(self._mailbox.now)
                 out.send(HOST, Recalled(message.time, held, self.setup.language.overhear))
             case Cue():
@@ -223,7 +224,7 @@ class Mind:
         if isinstance(self.order, Teleoperate):
             self._navigator.velocity = self.tether.steer(now)
             return
-        if self._script is None or self.order is None:
+        if self._script is None:
             if self._standing_by:
                 next(self._standing_by)
                 self._navigator.keep_out()

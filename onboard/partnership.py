@@ -99,6 +99,10 @@ class Partnership:
         self._turns = itertools.count()
         self.attend()
 
+    @property
+    def is_beeping(self) -> bool:
+        return self._voice.hearing.busy
+
     def attend(self) -> None:
         """Answer the partner's beeps alone."""
         self._voice.hearing.answers = (self.partner,)

@@ -139,7 +139,7 @@ def test_a_meeting_that_came_to_nothing_is_tried_again_but_not_for_ever(host):
         host.encounter(*ROBOTS)
         assert host.orders["ann"].game == 1 and host.finish(*ROBOTS) == both(Mingle)
     host.encounter(*ROBOTS)
-    assert host.finish(*ROBOTS) == both(Survey)
+    assert host.finish(*ROBOTS) == both(Survey) and len(host.records(MeetingMissed)) == 1
 
 
 def test_a_robot_that_finds_nobody_in_time_costs_one_game(host):
@@ -252,9 +252,17 @@ def test_the_other_games_go_round_a_league_one_at_a_time():
     assert host.finish(*"abcd") == [("a", Play), ("d", Play)]
 
 
+def test_newcomers_stand_still_until_their_turn():
+    games = GameCounts(0, 0, 1, 0, 0, 0, 1)
+    host = Host(robots="abcd", games=games, stages=("generative",), newcomers=2)
+    assert host.step() == [("a", Play), ("b", Play)]
+    assert host.finish("a", "b") == [("c", Explore)]
+    assert host.finish("c") == [(robot, Mingle) for robot in "abc"]
+
+
 def test_in_a_lesson_the_newcomer_is_the_hearer_and_the_founders_play_no_game_together():
     host = Host(robots="abc", stages=("generative",), newcomers=1)
-    assert host.step() == [("c", Explore), ("a", Mingle), ("b", Mingle)]
+    assert host.step() == [("c", Explore)]
     host.finish("c")
     assert host.encounter("a", "b") == []
     assert host.encounter("c", "b", exchanges=(6, 6)) == [("b", Play), ("c", Play)]

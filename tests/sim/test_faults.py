@@ -1,5 +1,6 @@
 """One fault in each short experiment. FAULT_SCENARIOS=200 runs more of them."""
 
+import math
 import os
 from collections import Counter
 from typing import get_args
@@ -8,6 +9,7 @@ import numpy as np
 import pytest
 
 from lingodroids.games.messages import Entry
+from lingodroids.geometry import Pose
 from lingodroids.host.journal import GamePlayed, OrderFinished, Trouble
 from lingodroids.sim.faults import DOWNING, Fault, Kind
 
@@ -84,3 +86,22 @@ def test_a_robot_stops_within_two_seconds_of_its_last_heartbeat_and_its_partner_
     day.wait(3)
     assert day.bodies[1].speed == 0
     assert day.recorded(Trouble)[-1] == Trouble("alpha", "not answering")
+
+
+def test_a_robot_moved_while_its_base_was_off_finds_itself_and_loses_no_time_by_it(scenario, den):
+    day = scenario(world=den, experiment={"exploring_limit_s": 50.0})
+    day.until(lambda: day.recorded(OrderFinished), seconds=60)
+    day.wait(1)
+    mind, body = day.minds[0], day.bodies[0]
+    frame, order = body.pose.then(mind.slam.pose.inverse()), mind.order
+    left_s = mind._give_up_at - mind._navigator.now
+    day.lockstep.faults.schedule.append(Fault("base-unplugged", "alpha", day.lockstep.now, 30))
+    day.wait(10)
+    others = body.pose.point, day.bodies[1].pose.point
+    spots = Pose(0.8, 0.8, 1.0), Pose(4.7, 2.8, 2.0), Pose(4.7, 0.8, 3.0), Pose(0.8, 2.4)
+    body.place(max(spots, key=lambda spot: min(math.dist(spot.point, at) for at in others)))
+    day.until(lambda: mind._locator.finder, seconds=120)
+    day.until(lambda: not mind._locator.finder, seconds=400)
+    assert mind.order is order and mind._give_up_at - mind._navigator.now > left_s - 3
+    day.wait(5)
+    assert math.dist(frame.then(mind.slam.pose).point, body.pose.point) < 0.3
