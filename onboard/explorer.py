@@ -109,13 +109,19 @@ class Explorer:
 
 
 def explore(navigator: Navigator, is_crowded: bool) -> Script[None]:
-    """In a crowd, robots hide doorways. So it sweeps its home ground until that stops growing."""
+    """Another robot can hide a doorway as this one goes by, so one sweep is not always enough."""
     chart, until = navigator.slam.map, navigator.now + CROWDED_S
-    known, is_new_here = 0, is_crowded and len(chart.live) < SETTLED
+    is_new_here = (known := len(chart.live)) < SETTLED
+    if not is_crowded:
+        yield from Explorer(navigator).sweep()
+        if not is_new_here and len(chart.live) > GROWTH * known:  # doors have opened
+            yield from Explorer(navigator).sweep()
+        return
+    known = 0
     while is_new_here and (len(chart.live) > GROWTH * known or navigator.now < until):
         known = len(chart.live)
         yield from Explorer(navigator, HOME_GROUND_M).sweep()
-    explorer = Explorer(navigator, HOME_GROUND_M if is_crowded else math.inf)
+    explorer = Explorer(navigator, HOME_GROUND_M)
     yield from explorer.sweep()
     while explorer.widen():
         yield from explorer.sweep()
