@@ -22,6 +22,7 @@ SLOWEST_FIRST = "test_sim_command.py", "tests/sim/", "tests/tools/", ""
 def pytest_collection_modifyitems(items):
     """One worker makes each costly fixture, and short tests come last, to keep all workers busy."""
     items.sort(key=lambda item: [part in item.nodeid for part in SLOWEST_FIRST].index(True))
+    items.sort(key=lambda item: "sound_server" in item.fixturenames)  # live sound needs idle cores
     for item in items:
         for fixture in COSTLY_FIXTURES.intersection(item.fixturenames):
             item.add_marker(pytest.mark.xdist_group(fixture))
