@@ -27,7 +27,7 @@ from lingodroids.mapping.estimate import EXACTLY_HERE
 from lingodroids.messages import Game
 from lingodroids.sim import recipes
 from lingodroids.sim.simulation import Simulation
-from lingodroids.tools.watched import run_watched
+from lingodroids.tools.simulate.watched import run_watched
 
 WARM_S, TIMED_S, STIR_S = 30, 300, 5  # simulated
 ROUNDS = 3

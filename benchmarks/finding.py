@@ -17,7 +17,7 @@ from lingodroids.sim.lockstep import Lockstep
 from lingodroids.sim.office import Office
 from lingodroids.sim.resume import read_settings
 from lingodroids.sim.world import World, read_floor_plan
-from lingodroids.tools.stored_run import StoredRun
+from lingodroids.tools.analysis.stored_run import StoredRun
 
 LIMIT_S = 900.0
 

@@ -14,21 +14,25 @@ app = App(
     default_parameter=Parameter(negative=()),
 )
 # By name, so that a command loads only what it uses.
-app.command("lingodroids.tools.sim_command:sim", name="sim", help="Run the experiment, simulated.")
+app.command(
+    "lingodroids.tools.simulate.command:sim", name="sim", help="Run the experiment, simulated."
+)
 app.command("lingodroids.tools.study.command:study", name="study", help="Simulate many runs.")
-app.command("lingodroids.tools.report_command:report", name="report", help="Report on runs.")
-app.command("lingodroids.tools.export_command:export", name="export", help="Write a ROS 2 bag.")
+app.command("lingodroids.tools.analysis.report:report", name="report", help="Report on runs.")
+app.command("lingodroids.tools.analysis.export:export", name="export", help="Write a ROS 2 bag.")
 app.command("lingodroids.tools.site:init", name="init", help="Write a site file and a key.")
 app.command("lingodroids.tools.deploy.command:deploy", name="deploy", help="Install on a robot.")
-app.command("lingodroids.tools.robot_command:robot", name="robot", help="Run on a robot.")
-app.command("lingodroids.tools.host_command:host", name="host", help="Direct real robots.")
-app.command("lingodroids.tools.collect_command:collect", name="collect", help="Fetch robots' logs.")
-app.command("lingodroids.tools.replay_command:replay", name="replay", help="Replay a recorded run.")
-app.command("lingodroids.tools.drive_command:drive", name="drive", help="Steer a robot by hand.")
+app.command("lingodroids.tools.field.robot:robot", name="robot", help="Run on a robot.")
+app.command("lingodroids.tools.field.host:host", name="host", help="Direct real robots.")
+app.command("lingodroids.tools.deploy.collect:collect", name="collect", help="Fetch robots' logs.")
+app.command(
+    "lingodroids.tools.analysis.replay:replay", name="replay", help="Replay a recorded run."
+)
+app.command("lingodroids.tools.field.drive:drive", name="drive", help="Steer a robot by hand.")
 app.command("lingodroids.tools.map_command:map_recording", name="map", help="Map a recording.")
 app.command("lingodroids.tools.dtmf_command:app", name="dtmf", help="Read and write DTMF digits.")
-app.command("lingodroids.tools.calibrate_command:app", name="calibrate", help="Tune a real robot.")
-app.command("lingodroids.tools.emulate_command:emulate", name="emulate", help="Emulate a Pioneer.")
+app.command("lingodroids.tools.calibrate.command:app", name="calibrate", help="Tune a real robot.")
+app.command("lingodroids.tools.simulate.emulate:emulate", name="emulate", help="Emulate a Pioneer.")
 app.command("lingodroids.tools.doctor.command:doctor", name="doctor", help="Check a real robot.")
 app.command("lingodroids.tools.dyad.command:app", name="dyad", help="Teach two agents to talk.")
 

@@ -24,9 +24,9 @@ from lingodroids.onboard.past import Diary, Past
 from lingodroids.runlog import RunLog, write_log
 from lingodroids.sim.rooms import Rooms
 from lingodroids.sim.world import BUILT_IN, read_floor_plan
-from lingodroids.tools.export_command import export
-from lingodroids.tools.floor_plan import fit, read_plan
-from lingodroids.tools.report_command import report
+from lingodroids.tools.analysis.export import export
+from lingodroids.tools.analysis.floor_plan import fit, read_plan
+from lingodroids.tools.analysis.report import report
 from lingodroids.tools.site import Robot, SiteSettings
 
 ROBOTS = ("ann", "bob-2")

@@ -9,9 +9,9 @@ from lingodroids.geometry import Pose
 from lingodroids.onboard.mirror import MirrorSettings, unwrap
 from lingodroids.sim.camera import Camera, CameraSettings, Light
 from lingodroids.sim.world import World, read_floor_plan
-from lingodroids.tools.calibrate_camera import camera
-from lingodroids.tools.calibration_file import load_calibration, save_calibration
-from lingodroids.tools.mirror_finder import find_mirror
+from lingodroids.tools.calibrate.camera import camera
+from lingodroids.tools.calibrate.mirror_finder import find_mirror
+from lingodroids.tools.calibrate.storage import load_calibration, save_calibration
 from lingodroids.tools.site import read_site, write_key
 
 

@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from lingodroids.tools.calibration_file import load_calibration, save_calibration
+from lingodroids.tools.calibrate.storage import load_calibration, save_calibration
 from lingodroids.tools.site import read_site, write_key
 
 

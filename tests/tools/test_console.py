@@ -35,7 +35,7 @@ from lingodroids.sim import recipes
 from lingodroids.sim.simulation import Simulation
 from lingodroids.tools import operating
 from lingodroids.tools.cli import app
-from lingodroids.tools.watched import run_watched
+from lingodroids.tools.simulate.watched import run_watched
 
 DEN = Path(__file__).parents[1] / "sim" / "worlds" / "den.toml"
 SHORT = f"""world = "{DEN}"

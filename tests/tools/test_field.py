@@ -25,8 +25,8 @@ from lingodroids.sim import recipes
 from lingodroids.sim.body import Body, OdometrySettings
 from lingodroids.sim.live import LiveOffice
 from lingodroids.sim.simulation import Simulation
-from lingodroids.tools.calibration_file import load_calibration
-from lingodroids.tools.live import write_site
+from lingodroids.tools.calibrate.storage import load_calibration
+from lingodroids.tools.simulate.live import write_site
 
 COMMAND = [sys.executable, "-m", "lingodroids.tools.cli"]
 CLOSET = """[[walls]]

@@ -12,7 +12,8 @@ import numpy as np
 import pytest
 
 from lingodroids.mapping.storage import load_map
-from lingodroids.tools import cli, sim_command
+from lingodroids.tools import cli
+from lingodroids.tools.simulate import command as sim_command
 
 FILES = {"trajectory.tum", "revisits.csv", "map.png", "map.npz"}
 LASER_FILES = FILES | {"map.yaml", "map.pgm"}

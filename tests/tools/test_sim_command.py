@@ -16,7 +16,7 @@ from lingodroids.host.tables import COLUMNS, Tables
 from lingodroids.runlog import read_log
 from lingodroids.sim.recipes import compose
 from lingodroids.sim.world import BUILT_IN, World, read_floor_plan
-from lingodroids.tools.stored_run import StoredRun
+from lingodroids.tools.analysis.stored_run import StoredRun
 
 ROBOTS = ("alpha", "beta")
 FILES = {

@@ -9,7 +9,7 @@ from lingodroids.tools.site import read_site
 
 
 def check(folder: Path, name: str) -> None:
-    for module in ("pyaudio", "lingodroids.tools.robot_command"):
+    for module in ("pyaudio", "lingodroids.tools.field.robot"):
         importlib.import_module(module)
     site = read_site(folder)
     site.key()

@@ -12,8 +12,8 @@ from lingodroids.messages import HOST, Heartbeat, Status
 from lingodroids.onboard.camera import Camera
 from lingodroids.onboard.mirror import MirrorSettings, is_unwrapped
 from lingodroids.onboard.sound_card import SoundCard
-from lingodroids.tools import own_path
-from lingodroids.tools.calibration_file import load_calibration
+from lingodroids.tools.calibrate import own_path
+from lingodroids.tools.calibrate.storage import load_calibration
 from lingodroids.tools.doctor.finding import Finding, judge
 from lingodroids.tools.doctor.line import ticks
 from lingodroids.tools.site import Site

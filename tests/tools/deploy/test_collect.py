@@ -4,7 +4,7 @@ from lingodroids.errors import UserError
 from lingodroids.host.journal import Note
 from lingodroids.host.run_folder import beginning
 from lingodroids.runlog import RunLog
-from lingodroids.tools.collect_command import collect
+from lingodroids.tools.deploy.collect import collect
 from lingodroids.tools.site import init, read_site
 from lingodroids.tools.starting import starting
 

@@ -5,7 +5,7 @@ import sys
 KERNELS = """
 import gc
 from numba.core.dispatcher import Dispatcher
-import lingodroids.tools.robot_command
+import lingodroids.tools.field.robot
 from lingodroids.tools.deploy.warm_up import warm_up
 
 warm_up()

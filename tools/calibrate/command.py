@@ -16,11 +16,11 @@ from lingodroids.onboard.earshot import LOUDNESS_AT_M, HearingSettings
 from lingodroids.onboard.sound_card import SoundCard
 from lingodroids.onboard.sound_stream import AudioSettings
 from lingodroids.settings import convert
-from lingodroids.tools import own_path
-from lingodroids.tools.calibrate_odometry import odometry
-from lingodroids.tools.calibration_file import load_calibration, save_calibration
+from lingodroids.tools.calibrate import own_path
+from lingodroids.tools.calibrate.odometry import odometry
+from lingodroids.tools.calibrate.storage import load_calibration, save_calibration
+from lingodroids.tools.calibrate.tape_walk import VOCABULARY, TapeWalk
 from lingodroids.tools.site import HERE, read_site
-from lingodroids.tools.tape_walk import VOCABULARY, TapeWalk
 
 SPARE_LATENCY_S = 0.04  # for the flight, and a late block
 MIN_OVER_NOISE_DB = 10.0  # a partner at the range
@@ -30,7 +30,7 @@ OFFSETS = ("range_offset_m", "level_offset_db", "loudness_db")
 
 app = App(name="calibrate")
 app.command(odometry)
-app.command("lingodroids.tools.calibrate_camera:camera", name="camera", help="Find the mirror.")
+app.command("lingodroids.tools.calibrate.camera:camera", name="camera", help="Find the mirror.")
 
 
 @app.command

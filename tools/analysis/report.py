@@ -13,9 +13,9 @@ from lingodroids.host.measures import estimates_of
 from lingodroids.host.report import write_report
 from lingodroids.host.run_folder import create_run_folder
 from lingodroids.host.scene import Backdrop
-from lingodroids.tools.floor_plan import Plan, fit, read_plan
+from lingodroids.tools.analysis.floor_plan import Plan, fit, read_plan
+from lingodroids.tools.analysis.stored_run import StoredRun
 from lingodroids.tools.progress import show_figures
-from lingodroids.tools.stored_run import StoredRun
 from lingodroids.tools.study.terminal import print_table
 
 

@@ -17,7 +17,7 @@ from lingodroids.host.field import HostShell
 from lingodroids.host.run_folder import new_run_name
 from lingodroids.host.supervisor import Supervisor
 from lingodroids.messages import Mark, Marked, Teleoperate
-from lingodroids.tools.host_command import open_link
+from lingodroids.tools.field.host import open_link
 from lingodroids.tools.progress import stop_request
 from lingodroids.tools.site import HERE, read_site
 

@@ -27,7 +27,7 @@ from lingodroids.sim.lockstep import RUN
 from lingodroids.sim.overlay import Overlay
 from lingodroids.sim.settings import RunSettings
 from lingodroids.sim.simulation import Simulation
-from lingodroids.tools import host_command
+from lingodroids.tools.field.host import direct, open_link
 from lingodroids.tools.operating import in_real_time
 from lingodroids.tools.site import SITE_FILE, Robot, Site, SiteSettings, write_key
 from lingodroids.tum import read_tum
@@ -70,7 +70,7 @@ def run_live(
             for robot in () if core.supervisor.ended else robots:
                 robot.keep_running()
 
-        link = stack.enter_context(host_command.open_link(site))
+        link = stack.enter_context(open_link(site))
         core = Host(settings.experiment, settings.names, RUN, files.earlier)
         shell = HostShell(link, core.supervisor, core.step, store, start_s)
         board = Board(console or Console(""), settings.names, settings.language)
@@ -79,7 +79,7 @@ def run_live(
             stack.enter_context(_Robot(name, launcher(name), site, live, folder))
             for name in settings.names
         ]
-        host_command.direct(core, shell, in_real_time(core, board, folder, paused), turn_the_world)
+        direct(core, shell, in_real_time(core, board, folder, paused), turn_the_world)
         simulation.witness(live.now, ())
 
     tracks = {name: folder / name / "trajectory.tum" for name in settings.names}

@@ -19,8 +19,8 @@ from lingodroids.host.scene import Scene
 from lingodroids.mapping.recordings.runs import COORDINATE, RecordedFrame
 from lingodroids.messages import WordKind
 from lingodroids.runlog import LOG, NANOSECONDS, read_log
+from lingodroids.tools.analysis.stored_run import StoredRun
 from lingodroids.tools.progress import progress_bar
-from lingodroids.tools.stored_run import StoredRun
 
 STORE = get_typestore(Stores.ROS2_HUMBLE)  # later releases read these types too
 BAG_VERSION: Final = 8

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from lingodroids.errors import UserError
-from lingodroids.tools.stored_run import StoredRun
+from lingodroids.tools.analysis.stored_run import StoredRun
 
 
 def export(run: Path, /, *, out: Path | None = None) -> None:
@@ -20,7 +20,7 @@ def export(run: Path, /, *, out: Path | None = None) -> None:
     """
     if find_spec("rosbags") is None:
         raise UserError("export needs an extra. Install it: pip install 'lingodroids[ros]'")
-    from lingodroids.tools.ros_bag import write_bag
+    from lingodroids.tools.analysis.ros_bag import write_bag
 
     bag = out or run / "rosbag"
     if bag.exists():

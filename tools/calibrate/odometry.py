@@ -13,7 +13,7 @@ from lingodroids.mapping.settings import WheelSettings
 from lingodroids.onboard.reflex import PERIOD_S
 from lingodroids.onboard.reflex_process import ReflexProcess
 from lingodroids.onboard.safety import Drive
-from lingodroids.tools.calibration_file import load_calibration, save_calibration
+from lingodroids.tools.calibrate.storage import load_calibration, save_calibration
 from lingodroids.tools.site import HERE, read_site
 
 DISTANCE, SPEED, TURN_RATE = 2.0, 0.2, 0.5

@@ -12,8 +12,8 @@ from lingodroids.errors import UserError
 from lingodroids.mapping.senses.contrast import Image
 from lingodroids.onboard.camera import Camera
 from lingodroids.onboard.mirror import DETAILED, MirrorSettings, is_unwrapped, unwrap
-from lingodroids.tools.calibration_file import load_calibration, save_calibration
-from lingodroids.tools.mirror_finder import find_mirror
+from lingodroids.tools.calibrate.mirror_finder import find_mirror
+from lingodroids.tools.calibrate.storage import load_calibration, save_calibration
 from lingodroids.tools.site import HERE, read_site
 
 SETTLING_FRAMES = 8  # a camera sets its exposure first

@@ -26,7 +26,7 @@ from lingodroids.onboard.sound_card import SoundCard
 from lingodroids.onboard.storage import RobotFolder, branch
 from lingodroids.runlog import LOG
 from lingodroids.sim.live import SimulatedDevices
-from lingodroids.tools.calibration_file import load_calibration
+from lingodroids.tools.calibrate.storage import load_calibration
 from lingodroids.tools.progress import stop_request
 from lingodroids.tools.site import HERE, Site, read_site
 

@@ -14,9 +14,9 @@ from lingodroids.onboard.replay import Life
 from lingodroids.onboard.steps import Decisions
 from lingodroids.onboard.storage import save_results
 from lingodroids.runlog import LOG, end_time, robot_folders
+from lingodroids.tools.analysis.stored_run import StoredRun
 from lingodroids.tools.operating import DEFAULTS, ConsoleOptions, serving
 from lingodroids.tools.progress import progress_bar, stop_request
-from lingodroids.tools.stored_run import StoredRun
 
 MAP_VERDICTS = {True: "Its map is the same.", False: "Its map differs.", None: "It saved no map."}
 

@@ -1,0 +1,1 @@
+"""`lingodroids calibrate`: measure one robot, and keep the results in its site."""

@@ -1,0 +1,1 @@
+"""The programs of a field day: the host, a robot, and driving by hand."""
