@@ -35,6 +35,7 @@ app.command("lingodroids.tools.calibrate.command:app", name="calibrate", help="T
 app.command("lingodroids.tools.simulate.emulate:emulate", name="emulate", help="Emulate a Pioneer.")
 app.command("lingodroids.tools.doctor.command:doctor", name="doctor", help="Check a real robot.")
 app.command("lingodroids.tools.dyad.command:app", name="dyad", help="Teach two agents to talk.")
+app.command("lingodroids.tools.onecommon.command:app", name="onecommon", help="Talk about dots.")
 
 
 def main() -> None:

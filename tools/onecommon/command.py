@@ -1,0 +1,8 @@
+"""`lingodroids onecommon`. Its commands are named, so that each loads only what it uses."""
+
+from cyclopts import App
+
+HERE = "lingodroids.tools.onecommon"
+
+app = App(name="onecommon", help="Two players talk to find a dot that both of them see.")
+app.command(f"{HERE}.scenarios:scenarios", name="scenarios", help="Generate scenarios.")
