@@ -7,35 +7,35 @@ from cyclopts import App, Parameter
 from lingodroids import __version__
 from lingodroids.errors import UserError
 
+COMMANDS = {
+    "sim": ("simulate.command:sim", "Run the experiment, simulated."),
+    "study": ("study.command:study", "Simulate many runs."),
+    "report": ("analysis.report:report", "Report on runs."),
+    "export": ("analysis.export:export", "Write a ROS 2 bag."),
+    "init": ("site:init", "Write a site file and a key."),
+    "deploy": ("deploy.command:deploy", "Install on a robot."),
+    "robot": ("field.robot:robot", "Run on a robot."),
+    "host": ("field.host:host", "Direct real robots."),
+    "collect": ("deploy.collect:collect", "Fetch robots' logs."),
+    "replay": ("analysis.replay:replay", "Replay a recorded run."),
+    "drive": ("field.drive:drive", "Steer a robot by hand."),
+    "map": ("map_command:map_recording", "Map a recording."),
+    "dtmf": ("dtmf_command:app", "Read and write DTMF digits."),
+    "calibrate": ("calibrate.command:app", "Tune a real robot."),
+    "emulate": ("simulate.emulate:emulate", "Emulate a Pioneer."),
+    "doctor": ("doctor.command:doctor", "Check a real robot."),
+    "dyad": ("dyad.command:app", "Teach two agents to talk."),
+    "onecommon": ("onecommon.command:app", "Talk about dots."),
+}
+
 app = App(
     name="lingodroids",
     help="Robots that map an office and invent words for its places.",
     version=__version__,
     default_parameter=Parameter(negative=()),
 )
-# By name, so that a command loads only what it uses.
-app.command(
-    "lingodroids.tools.simulate.command:sim", name="sim", help="Run the experiment, simulated."
-)
-app.command("lingodroids.tools.study.command:study", name="study", help="Simulate many runs.")
-app.command("lingodroids.tools.analysis.report:report", name="report", help="Report on runs.")
-app.command("lingodroids.tools.analysis.export:export", name="export", help="Write a ROS 2 bag.")
-app.command("lingodroids.tools.site:init", name="init", help="Write a site file and a key.")
-app.command("lingodroids.tools.deploy.command:deploy", name="deploy", help="Install on a robot.")
-app.command("lingodroids.tools.field.robot:robot", name="robot", help="Run on a robot.")
-app.command("lingodroids.tools.field.host:host", name="host", help="Direct real robots.")
-app.command("lingodroids.tools.deploy.collect:collect", name="collect", help="Fetch robots' logs.")
-app.command(
-    "lingodroids.tools.analysis.replay:replay", name="replay", help="Replay a recorded run."
-)
-app.command("lingodroids.tools.field.drive:drive", name="drive", help="Steer a robot by hand.")
-app.command("lingodroids.tools.map_command:map_recording", name="map", help="Map a recording.")
-app.command("lingodroids.tools.dtmf_command:app", name="dtmf", help="Read and write DTMF digits.")
-app.command("lingodroids.tools.calibrate.command:app", name="calibrate", help="Tune a real robot.")
-app.command("lingodroids.tools.simulate.emulate:emulate", name="emulate", help="Emulate a Pioneer.")
-app.command("lingodroids.tools.doctor.command:doctor", name="doctor", help="Check a real robot.")
-app.command("lingodroids.tools.dyad.command:app", name="dyad", help="Teach two agents to talk.")
-app.command("lingodroids.tools.onecommon.command:app", name="onecommon", help="Talk about dots.")
+for name, (where, summary) in COMMANDS.items():  # by name, so that each loads only what it uses
+    app.command(f"lingodroids.tools.{where}", name=name, help=summary)
 
 
 def main() -> None:
