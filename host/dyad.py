@@ -1,53 +1,18 @@
-"""The dyad's field shell, a process for each partner, and its episodes as files and on the page."""
+"""The dyad's episodes, as files and on the page."""
 
 import csv
-import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from lingodroids.core import Message
 from lingodroids.dialogue.dyad.messages import CAREGIVER, CHILD, EpisodePlayed, RoundPlayed
-from lingodroids.errors import UserError
 from lingodroids.host.console.view import Exchange, Turn, Word
 from lingodroids.host.scene import colour
-from lingodroids.link.udp import UdpLink
-from lingodroids.notices import Notices
+from lingodroids.host.talk import Store
 from lingodroids.runlog import RunLog
 
-if TYPE_CHECKING:  # the cores import JAX
-    from lingodroids.dialogue.dyad.cores import Partner
-
-PERIOD_S = 0.002
-GRACE_S = 5.0  # before it says whom it is waiting for
-PATIENCE_S = 30.0  # with a partner that has fallen silent
-FAREWELL_S = 3.0  # the last acknowledgement may be lost, and then nobody is left to repeat it
 COLUMNS = ("episode", "round", "child_word", "caregiver_word", "action")
-
-Store = Callable[[float, Sequence[Message]], None]
-
-
-def converse(partner: "Partner", udp: UdpLink, store: Store, carry_on: Callable[[], bool]) -> None:
-    """Until either partner leaves."""
-    start, notices, other = time.monotonic(), Notices(f"{partner.name}: "), partner.other
-    while not partner.has_ended:
-        time.sleep(PERIOD_S)
-        now = time.monotonic() - start
-        out = partner.step(now, udp.receive(now)) if carry_on() else partner.leave()
-        store(now, out.records)
-        udp.send(now, out.mail)
-        if now - udp.link.last_heard.get(other, now) > PATIENCE_S:
-            raise UserError(f"The {other} has fallen silent. Check the network, and start both.")
-        is_alone = other not in udp.link.last_heard and now > GRACE_S
-        notices.show([*udp.complaints.values(), f"Waiting for the {other}." * is_alone])
-    end = now + FAREWELL_S
-    while not udp.link.idle and (now := time.monotonic() - start) < end:
-        udp.receive(now)
-        udp.send(now, [])
-        time.sleep(PERIOD_S)
-    if partner.problem:
-        raise UserError(partner.problem)
 
 
 @contextmanager

@@ -1,7 +1,7 @@
 """The child and the caregiver as cores, which share nothing but messages."""
 
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
@@ -57,6 +57,10 @@ class Partner:
         self._has_greeted = self._is_greeted = False
         self._episode = self._round = 0
         self._memory = blank(self._agents, 1)
+
+    @property
+    def peers(self) -> list[str]:
+        return [self.other]
 
     def step(self, now: float, inbox: Sequence[Envelope]) -> Output:
         out = Output()
@@ -180,20 +184,3 @@ class CaregiverCore(Partner):
         out.records += [message, care]
         self._next_round()
         return True
-
-
-def in_lockstep(
-    partners: Sequence[Partner],
-    stores: Mapping[str, Callable[[float, Sequence[Message]], None]],
-    should_stop: Callable[[], bool] = lambda: False,
-) -> None:
-    """Both cores in one process, on a virtual clock, handing each other their mail."""
-    now, mail = 0.0, list[Envelope]()
-    while not (should_stop() or all(each.has_ended for each in partners)):
-        deadlines = []
-        for partner in partners:
-            out = partner.step(now, [each._replace(peer=partner.other) for each in mail])
-            stores[partner.name](now, out.records)
-            mail = out.mail
-            deadlines.append(now if mail else out.deadline)
-        now = min(deadlines)

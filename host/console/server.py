@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Self
+from typing import Generic, Self, TypeVar
 
 import ifaddr
 import msgspec
@@ -38,25 +38,30 @@ PATIENCE_S = 2.0  # for the run to take up a command
 WATCHED_S = 2.0  # after a page last asked for news
 FAREWELL_S = 0.6  # in which pages learn that the run has ended
 
+Order = TypeVar("Order")
 
-class Console:
+
+class Server(Generic[Order]):
     """Panels are named, immutable values. A page asks for those that changed since it last did."""
 
-    def __init__(self, title: str, port: int = 0, addresses: Sequence[str] = ()) -> None:
-        """It listens on the loopback, and on any other `addresses` of this computer."""
+    def __init__(
+        self, orders: type[Order], page: Path, port: int = 0, addresses: Sequence[str] = ()
+    ) -> None:
+        """The `page` folder's files are laid over the console's own, which they may use.
+
+        It listens on the loopback, and on any other `addresses` of this computer.
+        """
+        self._orders = orders
         self._token = secrets.token_urlsafe(16)
         self._addresses, self._port = [LOOPBACK, *addresses], port
-        self._files = {path.name: path.read_bytes() for path in PAGE.iterdir()}
+        self._files = {path.name: path.read_bytes() for path in (*PAGE.iterdir(), *page.iterdir())}
         self._panels: dict[str, tuple[int, object]] = {}  # each with its version
         self._version = 0
         self._lock = threading.Lock()
-        self._exchanges: list[Exchange] = []
-        self._topics: dict[Hashable, int] = {}
-        self._commands: queue.SimpleQueue[tuple[Command, concurrent.futures.Future[str]]]
+        self._commands: queue.SimpleQueue[tuple[Order, concurrent.futures.Future[str]]]
         self._commands = queue.SimpleQueue()
         self._watched_at = -math.inf
         self._served_at: float | None = None
-        self.show("title", title)
 
     def __enter__(self) -> Self:
         with ExitStack() as stack:
@@ -85,18 +90,7 @@ class Console:
                 self._version += 1
                 self._panels[panel] = self._version, value
 
-    def say(self, exchange: Exchange, topic: Hashable = None) -> None:
-        """Add to the conversation, or replace what was said on the same `topic`."""
-        index = len(self._exchanges)
-        index = index if topic is None else self._topics.setdefault(topic, index)
-        self._exchanges[index : index + 1] = [exchange]
-        panel, start = index // EXCHANGES_PER_PANEL, index - index % EXCHANGES_PER_PANEL
-        self.show(f"talk/{panel}", self._exchanges[start : start + EXCHANGES_PER_PANEL])
-
-    def last_said(self, count: int) -> list[Exchange]:
-        return self._exchanges[-count:]
-
-    def serve(self, obey: Callable[[Command], str]) -> None:
+    def serve(self, obey: Callable[[Order], str]) -> None:
         """Answer the pages' commands. Once called, call it often: pages report any long gap."""
         self._served_at = time.monotonic()
         while not self._commands.empty():
@@ -177,15 +171,42 @@ class Console:
         return web.Response(body=msgspec.json.encode(news), content_type="application/json")
 
     async def _command(self, request: web.Request) -> web.Response:
-        command = msgspec.json.decode(await request.read(), type=Command)
+        command = msgspec.json.decode(await request.read(), type=self._orders)
         reply: concurrent.futures.Future[str] = concurrent.futures.Future()
         self._commands.put((command, reply))
         answer = asyncio.wrap_future(reply)
         await asyncio.wait([answer], timeout=PATIENCE_S)
-        # A late stop is still wanted. Anything else would take the operator by surprise.
-        if not answer.done() and (command.verb == "stop" or reply.cancel()):
+        if not answer.done() and (self._never_lapses(command) or reply.cancel()):
             return web.Response(status=503, text="The host did not answer. Try again.")
         return web.Response(text=await answer)
+
+    def _never_lapses(self, command: Order) -> bool:
+        """A command that is obeyed late would take its sender by surprise."""
+        return False
+
+
+class Console(Server[Command]):
+    """The operator's page."""
+
+    def __init__(self, title: str, port: int = 0, addresses: Sequence[str] = ()) -> None:
+        super().__init__(Command, PAGE, port, addresses)
+        self._exchanges: list[Exchange] = []
+        self._topics: dict[Hashable, int] = {}
+        self.show("title", title)
+
+    def say(self, exchange: Exchange, topic: Hashable = None) -> None:
+        """Add to the conversation, or replace what was said on the same `topic`."""
+        index = len(self._exchanges)
+        index = index if topic is None else self._topics.setdefault(topic, index)
+        self._exchanges[index : index + 1] = [exchange]
+        panel, start = index // EXCHANGES_PER_PANEL, index - index % EXCHANGES_PER_PANEL
+        self.show(f"talk/{panel}", self._exchanges[start : start + EXCHANGES_PER_PANEL])
+
+    def last_said(self, count: int) -> list[Exchange]:
+        return self._exchanges[-count:]
+
+    def _never_lapses(self, command: Command) -> bool:
+        return command.verb == "stop"
 
 
 def lan_addresses() -> list[str]:

@@ -12,7 +12,7 @@ import pytest
 
 from lingodroids.core import Envelope
 from lingodroids.dialogue.dyad import episodes, needs, storage
-from lingodroids.dialogue.dyad.cores import CaregiverCore, ChildCore, in_lockstep
+from lingodroids.dialogue.dyad.cores import CaregiverCore, ChildCore
 from lingodroids.dialogue.dyad.messages import (
     CAREGIVER,
     CHILD,
@@ -22,7 +22,7 @@ from lingodroids.dialogue.dyad.messages import (
     Greeting,
 )
 from lingodroids.errors import UserError
-from lingodroids.host import dyad as shell
+from lingodroids.host.talk import Room, converse
 from lingodroids.link.address import split_address
 from lingodroids.link.udp import UdpLink, free_addresses
 
@@ -48,7 +48,8 @@ def partners(trained=SHIPPED, count=1):
 
 def logs_of(cores):
     logs = Logs()
-    in_lockstep(cores, {name: logs.store(name) for name in (CHILD, CAREGIVER)})
+    room = Room(cores, VOCABULARY, {name: logs.store(name) for name in (CHILD, CAREGIVER)})
+    room.run(until=lambda: all(each.has_ended for each in cores))
     return logs
 
 
@@ -84,9 +85,7 @@ def test_an_episode_over_udp_with_30_percent_loss_is_the_same():
             seen = addresses | {partner.other: "{}:{}".format(*relay.getsockname())}
             link = stack.enter_context(UdpLink(partner.name, seen, bytes(32), VOCABULARY))
             arguments = partner, link, logs.store(partner.name), lambda: True
-            running.append(
-                stack.enter_context(ThreadPoolExecutor()).submit(shell.converse, *arguments)
-            )
+            running.append(stack.enter_context(ThreadPoolExecutor()).submit(converse, *arguments))
         while not all(each.done() for each in running):
             if select.select([relay], [], [], 0.05)[0]:
                 datagram, source = relay.recvfrom(2000)

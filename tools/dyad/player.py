@@ -1,11 +1,9 @@
 """`lingodroids dyad play`: one partner or both, and where each of them runs."""
 
-import multiprocessing
-import secrets
-import signal
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,16 +11,18 @@ import msgspec
 
 from lingodroids import __version__, disk
 from lingodroids.core import Message
-from lingodroids.dialogue.dyad.cores import CaregiverCore, ChildCore, Partner, in_lockstep
+from lingodroids.dialogue.dyad.cores import CaregiverCore, ChildCore, Partner
 from lingodroids.dialogue.dyad.messages import CAREGIVER, CHILD, VOCABULARY, EpisodePlayed
 from lingodroids.dialogue.dyad.storage import SHIPPED, Trained, load_pair
 from lingodroids.errors import UserError
-from lingodroids.host.dyad import FAREWELL_S, Store, converse, journal, tell
+from lingodroids.host.dyad import journal, tell
 from lingodroids.host.run_folder import create_run_folder
-from lingodroids.link.udp import UdpLink, free_addresses
+from lingodroids.host.talk import Room, Store, converse
+from lingodroids.link.udp import UdpLink
+from lingodroids.tools.companions import HasCompany, companions
 from lingodroids.tools.operating import DEFAULTS, serving
 from lingodroids.tools.progress import stop_request
-from lingodroids.tools.site import KEY_BYTES, read_key
+from lingodroids.tools.site import read_key
 
 
 class Session(NamedTuple):
@@ -49,7 +49,9 @@ def play_in_process(session: Session, out: Path | None) -> None:
         stores = {
             name: stack.enter_context(_store(session, trained, folder, name)) for name in names
         }
-        in_lockstep([session.partner(name, trained) for name in names], stores, stop.is_set)
+        partners = [session.partner(name, trained) for name in names]
+        room = Room(partners, VOCABULARY, stores)
+        room.run(until=lambda: stop.is_set() or all(each.has_ended for each in partners))
 
 
 def play_one(
@@ -65,30 +67,14 @@ def play_one(
 def play_both(session: Session, out: Path | None) -> None:
     """This process is the child."""
     trained = session.load()
-    addresses, key = free_addresses(CHILD, CAREGIVER), secrets.token_bytes(KEY_BYTES)
-    with UdpLink(CHILD, addresses, key, VOCABULARY) as link:
-        folder = _folder(session, trained, out)
-        caregiver = multiprocessing.get_context("spawn").Process(
-            target=_be_caregiver, args=(session, addresses, key, folder), daemon=True
-        )
-        # It inherits this, or a Ctrl-C during its imports would print a traceback.
-        usual = signal.signal(signal.SIGINT, signal.SIG_IGN)
-        caregiver.start()
-        signal.signal(signal.SIGINT, usual)
-        _take_part(session, trained, CHILD, link, folder, lambda: not caregiver.exitcode)
-        caregiver.join(FAREWELL_S)
-    if caregiver.exitcode:
-        raise UserError("The caregiver's process failed, so the play was cut short.")
+    folder = _folder(session, trained, out)
+    caregiver = {CAREGIVER: partial(_be_caregiver, session, folder)}
+    with companions(CHILD, caregiver, VOCABULARY) as (link, has_company):
+        _take_part(session, trained, CHILD, link, folder, has_company)
 
 
-def _be_caregiver(session: Session, addresses: Mapping[str, str], key: bytes, folder: Path) -> None:
-    child = multiprocessing.parent_process()
-    assert child
-    try:
-        with UdpLink(CAREGIVER, addresses, key, VOCABULARY) as link:
-            _take_part(session, session.load(), CAREGIVER, link, folder, child.is_alive)
-    except UserError as error:
-        sys.exit(str(error))
+def _be_caregiver(session: Session, folder: Path, link: UdpLink, has_company: HasCompany) -> None:
+    _take_part(session, session.load(), CAREGIVER, link, folder, has_company)
 
 
 def _take_part(
@@ -97,11 +83,13 @@ def _take_part(
     name: str,
     link: UdpLink,
     folder: Path,
-    has_company: Callable[[], bool],
+    has_company: HasCompany,
 ) -> None:
     with stop_request() as stop, _store(session, trained, folder, name) as store:
         partner = session.partner(name, trained)
         converse(partner, link, store, lambda: has_company() and not stop.is_set())
+        if partner.problem:
+            raise UserError(partner.problem)
 
 
 def _folder(session: Session, trained: Trained, out: Path | None) -> Path:
