@@ -48,10 +48,11 @@ def read_aria_map(path: Path) -> FloorPlan:
 
 def _parse(path: Path) -> tuple[Floats, Floats, dict[str, Point]]:
     """The lines, the scanned points, and the first cairn of each kind that can be a start."""
-    numbered = enumerate(read_text(path, MAX_MAP_BYTES).lower().splitlines(), start=1)
+    text = read_text(path, MAX_MAP_BYTES, errors="replace")  # labels come in any encoding
+    numbered = enumerate(text.lower().split("\n"), start=1)
     rows = ((number, line.strip()) for number, line in numbered if line.strip())
     if not next(rows, (0, ""))[1].startswith("2d-map"):
-        raise UserError(f"{path} is not an ARIA map: its first line must be 2D-Map.")
+        raise UserError(f"{path} is not an ARIA map: its first line must be 2D-Map, in UTF-8.")
 
     lines: list[list[float]] = []
     points: list[list[float]] = []

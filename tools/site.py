@@ -23,6 +23,7 @@ SITE_FILE, KEY_FILE = "site.toml", "site.key"
 TEMPLATE = Path(__file__).with_name(SITE_FILE)
 KEY_BYTES = 32
 HERE = Path()
+NAME_RULE = "up to 32 of a-z, 0-9, _ and -, from a letter, other than host, site or truth"
 
 
 class Robot(DeviceSettings, frozen=True, kw_only=True):
@@ -46,8 +47,12 @@ class SiteSettings(Settings, frozen=True, kw_only=True):
             raise ValueError(f"Expected 2 to {MAX_ROBOTS} `robots`, got {len(self.robots)}")
         for name in self.robots:  # each is also a folder's and a file's name
             if not re.fullmatch(r"[a-z][a-z0-9_-]{0,31}", name) or name in (HOST, "site", "truth"):
-                raise ValueError(f"Expected a robot's name such as `alpha`, got {name!r}")
-        if len({split_address(each) for each in self.addresses.values()}) < len(self.addresses):
+                raise ValueError(f"Expected a robot's name of {NAME_RULE}, got {name!r}")
+        try:
+            endpoints = set(map(split_address, self.addresses.values()))
+        except UserError as error:  # so that the message names the file
+            raise ValueError(str(error).rstrip(".")) from error
+        if len(endpoints) < len(self.addresses):
             raise ValueError("Expected a different address for the host and for each robot")
 
     @property

@@ -20,6 +20,7 @@ from lingodroids.mapping.recordings.observation import (
     returns,
 )
 
+MAX_BYTES = 10_000_000_000
 MAX_LINE = 1_000_000
 NO_RETURN = 80.0  # a SICK reports a miss as 81.83 to 81.91, just under its stated maximum
 TRAILER = 3  # ipc_timestamp, ipc_hostname and logger_timestamp end every message
@@ -73,7 +74,11 @@ def read_carmen(path: Path, reporter: Reporter) -> Iterator[Observation]:
 
 
 def _lines(path: Path, reporter: Reporter) -> Iterator[tuple[int, str]]:
-    size = path.stat().st_size
+    if (size := path.stat().st_size) > MAX_BYTES:
+        raise UserError(
+            f"{path} is over the limit of {MAX_BYTES / 1e9:g} GB. "
+            "Split it, and map the later parts with --from."
+        )
     with path.open("rb") as raw:
         data = gzip.GzipFile(fileobj=raw) if path.suffix.lower() == ".gz" else raw
         text = io.TextIOWrapper(data, encoding="utf-8-sig", errors="replace")

@@ -9,11 +9,13 @@ import numpy as np
 from lingodroids.errors import UserError
 from lingodroids.mapping.recordings.observation import Observation, Reporter
 from lingodroids.mapping.recordings.odometry_csv import read_odometry
-from lingodroids.mapping.recordings.pairing import in_order_of, with_odometry
+from lingodroids.mapping.recordings.pairing import folded, in_order_of, with_odometry
 from lingodroids.mapping.recordings.pictures import decode
 from lingodroids.mapping.recordings.track import in_seconds
+from lingodroids.settings import read_bytes
 
 SUFFIXES = {".bmp", ".jpeg", ".jpg", ".pgm", ".png", ".pnm", ".ppm", ".tif", ".tiff", ".webp"}
+MAX_IMAGE_BYTES = 100_000_000
 DEFAULT_FPS = 10.0
 # Seconds with a fraction, or a Unix time in whole s, ms, µs or ns.
 TIME_AS_NAME = re.compile(r"\d+\.\d+|1\d{9}(\d{3}){0,3}")
@@ -57,7 +59,7 @@ def _files(folder: Path, suffixes: set[str]) -> list[Path]:
 
 
 def _natural(file: Path) -> tuple[list[str | int], str]:
-    parts = re.split(r"(\d+)", file.stem.casefold())
+    parts = re.split(r"(\d+)", folded(file.stem))
     return [int(part) if index % 2 else part for index, part in enumerate(parts)], file.name
 
 
@@ -65,7 +67,7 @@ def _frames(files: Sequence[Path], times: list[float], reporter: Reporter) -> It
     shape = None
     for number, (file, time) in enumerate(zip(files, times, strict=True)):
         try:
-            image = decode(file.read_bytes())
+            image = decode(read_bytes(file, MAX_IMAGE_BYTES))
             shape = shape or image.shape
             if image.shape != shape:
                 raise ValueError(f"its size differs from that of {files[0].name}")

@@ -23,8 +23,12 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 100_000_000
 MAX_TITLE_LINES = 100
+DATE = "2024-03-01 10:00:00.5"
 SEPARATORS = ",;\t| "
 COMMENT = re.compile(r"#(?![A-Z][A-Z/])")  # but not a spreadsheet's #N/A or #VALUE!
+GROUPED = re.compile(r"\D?[1-9]\d{0,2}[.,]\d{3}")  # 1.250 may be a thousand and more
+SMALL = re.compile(r"\D?\d{1,3}")
+MIN_INTERVAL_S = 2e-4  # no odometry is faster, and no spreadsheet's, in days, is slower
 
 SECONDS = {"s": 1, "sec": 1, "secs": 1, "seconds": 1, "ms": 1e-3, "us": 1e-6, "ns": 1e-9}
 METRES = {"m": 1, "metres": 1, "meters": 1, "cm": 0.01, "mm": 0.001}
@@ -68,11 +72,13 @@ class _Column(NamedTuple):
 
 
 def read_odometry(path: Path) -> Table:
-    lines = iter(read_text(path, MAX_BYTES).splitlines())
+    lines = iter(read_text(path, MAX_BYTES).split("\n"))
     header_line, separator, titles = _find_header(path, lines)
     columns = _columns(path, titles)
     image = columns.pop("image", None)
     numbers, images = array("d"), []
+    # A column's cells, for as long as each could be a whole number with its thousands marked.
+    doubts: dict[str, list[str]] = {} if separator == "," else {each: [] for each in columns}
     rows = _rows(lines, separator)
     try:
         for row in rows:
@@ -81,7 +87,14 @@ def read_odometry(path: Path) -> Table:
             if any(cell.strip() for cell in row[len(titles) :]):
                 raise ValueError(f"it has {len(row)} cells, under {len(titles)} titles")
             row += [""] * (len(titles) - len(row))
+            if not numbers and (measured := _with_units(columns, row)):
+                columns = measured
+                continue
             numbers.extend(_cell(row, *item, separator) for item in columns.items())
+            for quantity, cells in list(doubts.items()):
+                cells.append(row[columns[quantity].position].strip())
+                if not (GROUPED.fullmatch(cells[-1]) or SMALL.fullmatch(cells[-1])):
+                    del doubts[quantity]
             if image:
                 images.append(row[image.position].strip())
     except (ValueError, csv.Error) as error:
@@ -89,9 +102,16 @@ def read_odometry(path: Path) -> Table:
         raise UserError(f"{place}: {error}. Correct that line.") from error
     if not numbers:
         raise UserError(f"{path} has no rows under its header. Fill it in, or add --no-odometry.")
+    for quantity, cells in doubts.items():
+        _check_thousands(path, columns[quantity], cells)
     values = dict(zip(columns, np.reshape(numbers, (-1, len(columns))).T, strict=True))
     if "time" in columns and columns["time"].scale is None:
-        values["time"] = in_seconds(values["time"])
+        values["time"] = times = in_seconds(values["time"])
+        if 0 < np.ptp(times) < MIN_INTERVAL_S * (len(times) - 1):
+            raise UserError(
+                f"{path}: `{columns['time'].title}` seems to count days, as spreadsheets do. "
+                f"Give dates like {DATE}, or seconds under `time_s`."
+            )
     return Table(path, _poses(path, columns, values), values.get("time"), images or None)
 
 
@@ -138,6 +158,26 @@ def _columns(path: Path, titles: list[str]) -> dict[str, _Column]:
     return columns
 
 
+def _with_units(columns: dict[str, _Column], row: list[str]) -> dict[str, _Column] | None:
+    """The columns in the units that a row gives them, if it is a row of units."""
+    measured = {}
+    for quantity, column in columns.items():
+        if not (meaning := _meaning(quantity + row[column.position])):
+            return None
+        measured[quantity] = column._replace(scale=meaning[1] or column.scale)
+    return measured
+
+
+def _check_thousands(path: Path, column: _Column, cells: list[str]) -> None:
+    """Three decimals in every cell are usual enough, unless they are of millimetres."""
+    grouped = list(filter(GROUPED.fullmatch, cells))
+    if grouped and (len(grouped) < len(cells) or (column.scale or 1) <= 1e-3):
+        raise UserError(
+            f"{path}: `{column.title}` holds {grouped[0]!r}, whose mark may be for thousands or "
+            "decimals. Save it with no marks for thousands, or with one more decimal."
+        )
+
+
 def _cell(row: list[str], quantity: str, column: _Column, separator: str) -> float:
     text = row[column.position].strip()
     try:
@@ -147,7 +187,8 @@ def _cell(row: list[str], quantity: str, column: _Column, separator: str) -> flo
     except ValueError:
         value = _date(text) if quantity == "time" else math.nan
     if not abs(value) < (math.inf if quantity == "time" else MAX_COORDINATE):
-        raise ValueError(f"`{column.title}` holds {text[:40]!r}, where a number like 1.5 belongs")
+        wanted = "a number like 1234.5" + (f" or a date like {DATE}" if quantity == "time" else "")
+        raise ValueError(f"`{column.title}` holds {text[:40]!r}, where {wanted} belongs")
     return value
 
 

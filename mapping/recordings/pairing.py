@@ -1,5 +1,6 @@
 """Which row of an odometry file belongs to which picture."""
 
+import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path, PureWindowsPath
 
@@ -15,15 +16,20 @@ def in_order_of(files: Sequence[Path], table: Table) -> Table:
     if table.images is None:
         return table
     # A Windows path may use either slash.
-    rows = {PureWindowsPath(name).name.casefold(): row for row, name in enumerate(table.images)}
+    rows = {folded(PureWindowsPath(name).name): row for row, name in enumerate(table.images)}
     order = []
     for file in files:
-        row = rows.get(file.name.casefold(), rows.get(file.stem.casefold()))
+        row = rows.get(folded(file.name), rows.get(folded(file.stem)))
         if row is None:
             raise UserError(f"{table.path} has no row for {file.name}. Add one, or move the image.")
         order.append(row)
     times = None if table.times is None else table.times[order]
     return Table(table.path, table.poses[order], times)
+
+
+def folded(name: str) -> str:
+    """macOS spells an accented letter in a file's name as two characters."""
+    return unicodedata.normalize("NFC", name).casefold()
 
 
 def with_odometry(

@@ -1,3 +1,4 @@
+from enum import StrEnum
 from typing import Literal
 
 import pytest
@@ -22,8 +23,16 @@ class Wheel(Settings, frozen=True):
     tyre: Literal["foam", "air"] = "foam"
 
 
+class Load(StrEnum):
+    HAY = "hay"
+    LOGS = "logs"
+
+
 class Cart(Settings, frozen=True):
     seats: Count = 1
+    grips: Count = 2
+    loads: tuple[Load, ...] | None = None
+    named: dict[str, Wheel] = {}  # noqa: RUF012
     wheel: Wheel = Wheel()
     spares: tuple[Wheel, ...] = ()
 
@@ -39,8 +48,8 @@ def load(tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
-@pytest.mark.parametrize("newline", ["\n", "\r\n"])
-def test_a_byte_order_mark_and_windows_line_ends_change_nothing(load, encoding, newline):
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r", " \n\n\t"])
+def test_a_byte_order_mark_line_ends_and_blank_lines_change_nothing(load, encoding, newline):
     text = newline.join(["seats = 2  # Zoë's", "[wheel]", "radius = 3", ""])
     assert load(text, encoding) == Cart(seats=2, wheel=Wheel(radius=3.0))
 
@@ -50,10 +59,16 @@ def test_a_byte_order_mark_and_windows_line_ends_change_nothing(load, encoding, 
     [
         ("[wheel]\nraduis = 1", r"`raduis` - at `wheel`\. Did you mean `radius`\?"),
         ("[[spares]]\nGRIP = 1", r"`GRIP` - at `spares\[0\]`\. Did you mean `grip`\?"),
-        ("[wheel]\nseats = 1", "`seats`.*belongs in another table"),
+        ("[wheel]\ngripss = 1", r"Did you mean `grip`\?$"),
+        ("[wheel]\nseats = 1", "`seats`.*It belongs above the first table"),
+        ("tire = 'air'", r"Did you mean `tyre`\? It belongs in `named` or in `wheel` or"),
+        ("[wheel]\nbrand = 1", "`brand`.*Choose from: radius, slip, grip, tyre"),
+        ("named = { a = {}, b.slop = 1, c.slop = 1, d = {} }", "at `named.b`. Did you mean `slip`"),
+        ("loads = ['hay', 'log']", r"'log' - at `loads\[1\]`. Choose from: hay, logs"),
+        ("seats =\N{NO-BREAK SPACE}2\n", r"line 1.*Correct 'seats =\\xa02'"),
         ("[wheel]\ntyre = 'steel'", "'steel' - at `wheel.tyre`. Choose from: air, foam"),
         ("[spares]\ngrip = 1", r"at `spares`.*\[\[two\]\]"),
-        ("seats = '2'", "Expected `int`, got `str` - at `seats`. Correct"),
+        ("seats = '2'", "Expected `int`, got `str` - at `seats`.*without quotes"),
         ("seats = -1", ">= 0 - at `seats`"),
         ("wheel.radius = 0", "> 0.0 - at `wheel.radius`"),
         ("wheel.radius = inf", "finite number - at `wheel.radius`"),

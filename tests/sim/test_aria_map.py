@@ -27,7 +27,7 @@ def read(tmp_path_factory):
     path = tmp_path_factory.mktemp("maps") / "lab.MAP"
 
     def read(text):
-        path.write_bytes(text.encode())
+        path.write_bytes(text.encode(errors="surrogateescape"))
         return read_floor_plan(str(path))
 
     return read
@@ -55,6 +55,8 @@ def paths(plan):
         ROOM.replace("000 ", "000.0 "),
         ROOM.replace("Cairn: ", "Cairn:"),
         ROOM.replace("By the door", "Zoë's DATA"),
+        ROOM.replace("By the door", "B\udcfcro"),  # in Latin-1
+        ROOM.replace("\n", "\r"),
         ROOM.removesuffix("\nDATA\n"),
         ROOM.replace("2D-Map", "2D-Map-Ex2").replace("0 4000 0 0", "Tim3_LINES\n0 4000 0 0"),
         ROOM.replace("NumLines: 4", 'Cairn: Label 900000 0 0 "" ICON "Far away"'),

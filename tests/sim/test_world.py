@@ -120,7 +120,7 @@ def test_a_world_with_nowhere_to_start_says_why(build, text, message):
         ("", "missing required field `walls`. Add it"),
         ("version = 2\n" + ROOM, "`version`. Choose from: 1"),
         (ROOM + "texture = 'Posters'", r"walls\[0\].texture`. Choose from: .*posters"),
-        (ROOM + "start = [1, 1]", "`start`.*belongs in another table"),
+        (ROOM + "start = [1, 1]", "`start`.*belongs above the first table"),
         (ROOM.replace("6", "6000"), r"<= 200.0 - at `walls\[0\].path\[1\]\[0\]`"),
         (ROOM.replace("6", "nan"), r"walls\[0\].path\[1\]\[0\]"),
         (ROOM + "[[doors]]\nhinge = [1, 1]\nlatch = [1, 1]", r"apart from the `hinge`.*doors\[0\]"),

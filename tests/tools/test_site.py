@@ -6,8 +6,8 @@ from lingodroids.tools.site import init, read_site
 
 @pytest.fixture
 def folder(tmp_path):
-    init(tmp_path / "my site")
-    return tmp_path / "my site"
+    init(tmp_path / "Zoë's site")
+    return tmp_path / "Zoë's site"
 
 
 def edit(folder, old, new):
@@ -39,7 +39,11 @@ def test_the_recipe_sets_the_rules(folder):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("laser_port", "lazer_port", "Did you mean `laser_port`"),
+        ("laser_port", "lazer_port", "`robots.alpha`. Did you mean `laser_port`"),
+        ('address = "192.168.1.12', 'adress = "192.168.1.12', "`robots.beta`.*mean `address`"),
+        ("[robot.safety]", "[robot]", "`max_speed`.*belongs in `robot.safety`"),
+        ("max_speed", "speed", "Did you mean `max_speed`"),
+        ("robots.alpha", 'robots."Zoë B"', "name of up to 32 of a-z.*got 'Zoë B'"),
         ("1.11:7401", "1.11", "not an address"),
         ("1.11:7401", "1.12:7402", "different address"),
         ("robots.alpha", 'robots."../alpha"', "robot's name"),
@@ -48,5 +52,5 @@ def test_the_recipe_sets_the_rules(folder):
 )
 def test_a_mistake_is_named(folder, old, new, message):
     edit(folder, old, new)
-    with pytest.raises(UserError, match=message):
+    with pytest.raises(UserError, match=f"site.toml.*{message}"):
         read_site(folder)

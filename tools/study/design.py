@@ -24,8 +24,8 @@ Table = dict[str, Any]
 Seeds = Annotated[tuple[Count, ...], msgspec.Meta(min_length=1)]
 
 
-class Variant(Settings, frozen=True):
-    """The keys of a variant's table that are not settings of its runs."""
+class Variant(RunSettings, frozen=True):
+    """The keys of a variant's table. A run's settings are among them, but are checked later."""
 
     seeds: Seeds | None = None
     baseline: str | None = None
@@ -102,12 +102,12 @@ def read_design(path: Path) -> Design:
 
 def _variants(file: StudyFile, path: Path) -> dict[str, tuple[Variant, Table]]:
     """Each with its changes to the base settings, which include those of its parent."""
-    own_keys = {field.encode_name for field in msgspec.structs.fields(Variant)}
+    run_keys = RunSettings.__struct_fields__
     variants, changes = {}, {}
     for name, table in (file.variants or {ONLY_VARIANT: {}}).items():
-        own = {key: value for key, value in table.items() if key in own_keys}
-        variants[name] = convert(own, Variant, f"{path}, variant {name}")
-        changes[name] = {key: value for key, value in table.items() if key not in own_keys}
+        own = {key: value for key, value in table.items() if key not in run_keys}
+        variants[name] = convert(own, Variant, f"{path}, {name}")
+        changes[name] = {key: value for key, value in table.items() if key in run_keys}
     parents = {name: [each.parent] for name, each in variants.items() if each.parent is not None}
     try:
         for name in graphlib.TopologicalSorter(parents).static_order():

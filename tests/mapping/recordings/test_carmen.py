@@ -1,5 +1,6 @@
 import gzip
 import math
+import os
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from lingodroids.geometry import Pose
-from lingodroids.mapping.recordings.carmen import MAX_LINE
+from lingodroids.mapping.recordings.carmen import MAX_BYTES, MAX_LINE
 
 
 def flaser(ranges, time=1.5, robot="1 2 0.5", laser="9 9 1"):
@@ -161,6 +162,14 @@ def test_a_bad_line_is_named_after_the_good_ones(salvage, write, line, cause):
     assert len(frames) == 1
     assert "a.log, line 2: " in problem
     assert cause in problem
+
+
+def test_a_log_past_the_limit_is_refused_unread(salvage, write):
+    path = write(LOG, "huge.log")
+    os.truncate(path, MAX_BYTES + 1)
+    frames, problem = salvage(path)
+    path.unlink()
+    assert not frames and "huge.log is over the limit of 10 GB" in problem
 
 
 def test_the_intel_log(read, shared):

@@ -1,6 +1,7 @@
 """Folders of images and videos, and their odometry."""
 
 import math
+import os
 import struct
 
 import cv2
@@ -85,6 +86,20 @@ def test_rows_that_name_their_images_may_come_in_any_order(read, salvage, tmp_pa
     (tmp_path / "a.csv").write_text("file,x,y,yaw\nC:\\run\\B.PNG,2,0,0\ngone.png,9,0,0\na,1,0,0\n")
     assert [frame.odometry.x for frame in read(tmp_path)] == [1, 2]
     assert "no row for c.png" in salvage(save(tmp_path, "c.png"))[1]
+
+
+def test_an_accent_in_a_name_matches_however_it_is_spelt(read, tmp_path):
+    folder = tmp_path / "2e étage"
+    folder.mkdir()
+    save(folder, "cafe\N{COMBINING ACUTE ACCENT} 1.png", "café 2.png")
+    rows = "cafe\N{COMBINING ACUTE ACCENT} 2,2,0,0\nCAFÉ 1.png,1,0,0\n"
+    (folder / "roues d'été.csv").write_text(f"file,x,y,yaw\n{rows}", "utf-8")
+    assert [frame.odometry.x for frame in read(folder)] == [1, 2]
+
+
+def test_an_image_past_the_limit_is_refused(salvage, tmp_path):
+    os.truncate(save(tmp_path, "1.png") / "1.png", 100_000_001)
+    assert "1.png is over the limit of 100 MB" in salvage(tmp_path)[1]
 
 
 def test_odometry_is_interpolated_the_short_way_round(read, salvage, tmp_path, listener):
