@@ -5,13 +5,21 @@ from typing import ParamSpec, TypeVar, cast
 
 import numba
 
+from lingodroids.errors import UserError
+
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
     """Compile with numba on first use, cache on disk, and keep the signature for type checkers."""
-    compiled = numba.njit(cache=True, error_model="numpy")(function)
+    try:
+        compiled = numba.njit(cache=True, error_model="numpy")(function)
+    except RuntimeError as error:  # numba has tried beside the code, and then the user's cache
+        raise UserError(
+            "Compiled code cannot be kept in the installation or in ~/.cache. "
+            "Set NUMBA_CACHE_DIR to a folder that you can write in."
+        ) from error
     return cast(Callable[Arguments, Result], compiled)
 
 
