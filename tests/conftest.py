@@ -14,7 +14,7 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
-COSTLY_FIXTURES = {"quick", "battered", "lab", "browser"}
+COSTLY_FIXTURES = {"quick", "battered", "lab", "browser", "pilot"}
 SLOWEST_FIRST = "test_sim_command.py", "tests/sim/", "tests/tools/", ""
 
 
