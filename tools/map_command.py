@@ -20,6 +20,7 @@ from lingodroids.mapping.storage import load_map
 from lingodroids.settings import convert, read_toml
 from lingodroids.sim.settings import RunSettings
 from lingodroids.tools.progress import progress_bar, stop_request
+from lingodroids.tools.site import SiteSettings
 
 
 def map_recording(
@@ -111,7 +112,7 @@ def _mapper(saved: Path | None, file: Path | None, flags: dict[str, Any]) -> Rat
         return load_map(saved / "map.npz" if saved.is_dir() else saved)
     table = read_toml(file) if file else {}
     if "robot" in table:
-        convert(table, RunSettings, file)
+        convert(table, SiteSettings if "host" in table else RunSettings, file)
         table = table["robot"].get("mapping", {})
     convert(table, MappingSettings, file)
     return RatSlam(convert(table | flags, MappingSettings, "The options"))

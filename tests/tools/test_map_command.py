@@ -85,6 +85,13 @@ def test_it_carries_on_in_a_saved_map(command):
     assert math.dist(*ends) < 0.1
 
 
+def test_a_field_runs_settings_give_their_mapping(command):
+    robots = "robots = { a.address = 'one:1', b.address = 'two:1' }"
+    Path("a.toml").write_text(f"host = 'host:1'\n{robots}\nrobot.mapping.key_frame_m = 0.3")
+    assert not command("drive.log", "--settings", "a.toml", "--out", "m")[0]
+    assert load_map(Path("m/map.npz")).settings.key_frame_m == 0.3
+
+
 def test_images_alone_use_visual_odometry_and_the_chosen_settings(command, shared):
     Path("images").mkdir()
     for number, image in enumerate(
