@@ -23,12 +23,12 @@ PAGES = {
     page: page.read_text("utf-8") for page in sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 }
 FENCE = re.compile(r"(?ms)^```(\w*)\n(.*?)^```")
-PILOT = "lingodroids sim --settings pilot.toml --record --out runs/monday"
+PILOT = "lingodroids sim --settings pilot.toml --out runs/monday"
 # How the lines that are really run begin. The rest take long, or need robots or data.
 CHEAP = (
     "lingodroids init ",
     "lingodroids dtmf ",
-    "lingodroids map (intel.clf|tuesday.log|runs/monday)",
+    "lingodroids map (intel.clf|tuesday.log)",
     "lingodroids export ",
 )
 
