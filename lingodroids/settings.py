@@ -1,7 +1,6 @@
 """Typed settings, read from the TOML files that users write."""
 
 import copy
-import difflib
 import functools
 import io
 import operator
@@ -9,6 +8,7 @@ import re
 import sys
 import tomllib
 from collections.abc import Iterator
+from difflib import get_close_matches
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -141,6 +141,9 @@ def _cure(problem: str, group: type[Settings]) -> str:
         return "Write numbers, true and false without quotes."
     if problem.startswith("Expected `array`, got"):
         return "Write a list in [brackets], and head each table of a list with [[two]]."
+    tables = {key.rpartition(".")[0] for key in known} - {place}
+    if problem.endswith("got `object`") and (like := get_close_matches(place, tables, 1, 0.8)):
+        return f"Did you mean the table `{like[0]}`?"
     return "Add it." if "missing required field" in problem else "Correct that value."
 
 
@@ -148,7 +151,7 @@ def _nearest(unknown: str, place: str, known: list[tuple[str, str]]) -> str:
     """Among pairs of a table and a key: itself elsewhere, or else a like one, here if any."""
     here, anywhere = [key for table, key in known if table == place], [key for _, key in known]
     for candidates, cutoff in (anywhere, 1), (here, 0.6), (anywhere, 0.7):
-        for key in difflib.get_close_matches(unknown.lower(), candidates, 1, cutoff):
+        for key in get_close_matches(unknown.lower(), candidates, 1, cutoff):
             guess = "" if key == unknown else f"Did you mean `{key}`? "
             homes = [f"in `{t}`" if t else "above the first table" for t, k in known if k == key]
             return guess.strip() if key in here else f"{guess}It belongs {' or '.join(homes)}."

@@ -73,6 +73,7 @@ def test_the_examples_are_valid(path):
         ("variants.a.language.prototipe = 'peak'", "study.toml, a: .*`prototype`"),
         ("variants.a.basline = 'b'", "study.toml, a: .*`basline`. Did you mean `baseline`"),
         ("variants.a.langauge.reach_m = 1", "Did you mean `language`"),
+        ("settings.robots.laser = false", "Did you mean the table `robot`"),
         ("variants.a.reach_m = 1", "It belongs in `language`"),
         ("variants.a = { from = 'b', stage = 'Final' }", "Choose from: exploration, initial"),
         ("grid.experiment.temprature = [1]", "study.toml.*Did you mean `temperature`"),
