@@ -253,7 +253,10 @@ def test_lan_prints_a_qr_code_of_its_link(monkeypatch, capsys):
     halves = {" ": (0, 0), "▀": (255, 0), "▄": (0, 255), "█": (255, 255)}
     picture = np.vstack([np.array([halves[mark] for mark in row], np.uint8).T for row in code])
     picture = np.pad(np.kron(picture, np.ones((6, 6), np.uint8))[:-6], 24, constant_values=255)
-    assert cv2.QRCodeDetector().detectAndDecode(picture)[0] == console.links[1]
+    # OpenCV fails to locate about one code in a hundred, so it is told the corners.
+    near, far = 36, len(picture) - 37
+    corners = np.float32([[[near, near], [far, near], [far, far], [near, far]]])
+    assert cv2.QRCodeDetector().decode(picture, corners)[0] == console.links[1]
 
 
 @pytest.mark.parametrize(
