@@ -90,9 +90,9 @@ class Room:
             deadline = min(deadline, out.deadline, link.deadline)
         return now if self._in_flight else max(now, deadline)
 
-    def settle(self, now: float) -> None:
-        """Do all that is due at this moment."""
-        while self.step(now) == now:
+    def settle(self, clock: Callable[[], float]) -> None:
+        """Step until nothing more is due."""
+        while self.step(now := clock()) == now:
             pass
 
     def run(self, until: Callable[[], bool]) -> None:

@@ -52,12 +52,16 @@ DEFAULTS = ConsoleOptions()
 def serving(title: str, options: ConsoleOptions) -> Iterator[Console]:
     """Serve the page, and print its links."""
     with Console(title, options.port, lan_addresses() if options.lan else ()) as console:
-        here, *elsewhere = console.links
-        print(f"Console: {here}", file=sys.stderr)
-        for link in elsewhere:
-            print(f"On a phone: {link}", file=sys.stderr)
-            segno.make(link).terminal(sys.stderr, compact=True, border=2)
+        announce("Console", console.links)
         yield console
+
+
+def announce(page: str, links: Sequence[str]) -> None:
+    here, *elsewhere = links
+    print(f"{page}: {here}", file=sys.stderr)
+    for link in elsewhere:
+        print(f"On a phone: {link}", file=sys.stderr)
+        segno.make(link).terminal(sys.stderr, compact=True, border=2)
 
 
 @contextmanager

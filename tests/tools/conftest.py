@@ -1,8 +1,11 @@
+import shutil
 import subprocess
 import sys
+from contextlib import ExitStack
 from pathlib import Path
 
 import pytest
+from playwright.sync_api import sync_playwright
 
 
 @pytest.fixture(scope="session")
@@ -25,3 +28,28 @@ def run(launch):
         return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
     return run
+
+
+@pytest.fixture(scope="module")
+def browser(require):
+    require(shutil.which("chromium"), "Chromium")
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
+
+
+@pytest.fixture
+def visit(browser):
+    """Open a link. Afterwards, no script may have failed, and no request have gone elsewhere."""
+    faults = []
+
+    def visit(link, **options):
+        page = pages.enter_context(browser.new_page(reduced_motion="reduce", **options))
+        page.on("pageerror", lambda error: faults.append(error))
+        page.on("dialog", lambda dialog: faults.append(dialog))
+        page.on("request", lambda it: it.url.startswith((link, "data:")) or faults.append(it))
+        page.goto(link)
+        return page
+
+    with ExitStack() as pages:
+        yield visit
+    assert not faults

@@ -2,7 +2,6 @@
 
 import csv
 import os
-import shutil
 import sys
 import threading
 from contextlib import ExitStack
@@ -11,7 +10,7 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from lingodroids.errors import UserError
 from lingodroids.games.lexicon import LanguageSettings
@@ -54,31 +53,6 @@ final_go_to = 0
 MARKUP = '=1+1 <img src=x onerror="alert(1)"><b>bold</b>'
 PHONE = {"width": 360, "height": 640}
 expect.set_options(timeout=120_000)  # a cold run first compiles its kernels
-
-
-@pytest.fixture(scope="module")
-def browser(require):
-    require(shutil.which("chromium"), "Chromium")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=shutil.which("chromium"))
-
-
-@pytest.fixture
-def visit(browser):
-    """Open a link. Afterwards, no script may have failed, and no request have gone elsewhere."""
-    faults = []
-
-    def visit(link, **options):
-        page = pages.enter_context(browser.new_page(reduced_motion="reduce", **options))
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("dialog", lambda dialog: faults.append(dialog))
-        page.on("request", lambda it: it.url.startswith((link, "data:")) or faults.append(it))
-        page.goto(link)
-        return page
-
-    with ExitStack() as pages:
-        yield visit
-    assert not faults
 
 
 @pytest.fixture

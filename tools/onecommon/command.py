@@ -6,3 +6,5 @@ HERE = "lingodroids.tools.onecommon"
 
 app = App(name="onecommon", help="Two players talk to find a dot that both of them see.")
 app.command(f"{HERE}.scenarios:scenarios", name="scenarios", help="Generate scenarios.")
+app.command(f"{HERE}.selfplay:selfplay", name="selfplay", help="Have two agents play.")
+app.command(f"{HERE}.play:play", name="play", help="Play the agent in a browser.")
