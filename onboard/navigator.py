@@ -12,7 +12,7 @@ from lingodroids.onboard import local_paths
 from lingodroids.onboard.arcos_driver import BaseState
 from lingodroids.onboard.itinerary import HORIZON, Itinerary
 from lingodroids.onboard.marks import Marks, share_before
-from lingodroids.onboard.pioneer import BODY_CENTRE, BODY_RADIUS
+from lingodroids.onboard.pioneer import BODY_CENTRE, BODY_RADIUS, REAR_DISCS
 from lingodroids.onboard.reflex import Senses
 from lingodroids.onboard.safety import COAST_S
 from lingodroids.onboard.surroundings import CELL, Surroundings
@@ -28,7 +28,7 @@ STUCK_S, PROGRESS_M = 9.0, 0.15
 ESCAPE_SPEED, ESCAPE_TURN_RATE, ESCAPE_S = 0.15, 0.6, 1.5
 ESCAPE_LOOK, ESCAPE_CHANCE = 0.2, 0.05  # metres
 CONTACT_ARC = np.linspace(-0.6, 0.6, 7)
-REAR_DISCS, CLOSE_BEHIND = range(8, 16), 0.5  # where the laser cannot look
+CLOSE_BEHIND = 0.5  # where the laser cannot look
 
 
 class Navigator:

@@ -19,6 +19,7 @@ LASER_POSE = Pose(0.021, 0.0, 0.0)
 
 SONAR_HALF_CONE = math.radians(15)
 SONAR_MAX_RANGE = 5.0
+FRONT_DISCS, REAR_DISCS = range(8), range(8, 16)  # the rear array may be absent
 
 
 def _sonar_array(*first_half: tuple[float, float, float]) -> list[Pose]:

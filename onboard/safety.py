@@ -17,12 +17,15 @@ from lingodroids.onboard.pioneer import (
     BODY_CENTRE,
     BODY_RADIUS,
     DECELERATION,
+    FRONT_DISCS,
+    REAR_DISCS,
     SONAR_POSES,
 )
 from lingodroids.onboard.scanner import Scan
 from lingodroids.settings import NonNegative, Positive, Settings
 
 STALE_S = 0.5
+STALE_DISC_S = 0.75  # each fires every 0.32 s, so one lost packet is borne, but not two
 REACTION_S = 0.3
 MARGIN = 0.04
 ECHOES_KEPT = 3  # for each disc, since a glancing face answers only now and then
@@ -55,7 +58,7 @@ class SafetyGate:
         self._has_laser = has_laser
         self._base: BaseState | None = None
         self._scan_time = -math.inf if has_laser else math.inf
-        self._sonar_time = -math.inf
+        self._fired: dict[int, float] = {}  # when each disc that is fitted last reported
         # What was last seen, in the odometry frame
         self._echoes = np.full((len(SONAR_POSES), ECHOES_KEPT, 2), FAR)
         self._pings = [0] * len(SONAR_POSES)
@@ -66,8 +69,10 @@ class SafetyGate:
         self._base = base
         enough = self._settings.min_volts + RECOVERY_VOLTS * (base.time >= self._flat_at)
         self._flat_at = min(self._flat_at, base.time + SAG_S) if base.volts < enough else math.inf
+        if base.sonar and not self._fired:
+            self._fired = dict.fromkeys(FRONT_DISCS, base.time)
         for disc, distance in base.sonar:
-            self._sonar_time = base.time
+            self._fired[disc] = base.time
             echo = base.pose.then(SONAR_POSES[disc]).then(Pose(min(distance, FAR)))
             self._pings[disc] += 1
             self._echoes[disc, self._pings[disc] % ECHOES_KEPT] = echo.point
@@ -86,7 +91,8 @@ class SafetyGate:
             "STOP pressed": base.stop_pressed,
             "motors off": not base.motors_on,
             "low battery": now >= self._flat_at,
-            "sonar silent": now - self._sonar_time > STALE_S,
+            # A packet holds only a few discs, so a bad cable can leave one side blind.
+            "sonar silent": now - min(self._fired.values(), default=-math.inf) > STALE_DISC_S,
             "laser silent": now - self._scan_time > STALE_S,
         }
         return next((fault for fault, present in faults.items() if present), "")
@@ -106,6 +112,8 @@ class SafetyGate:
         points = np.concatenate([self._echoes.reshape(-1, 2), self._returns])
         centre = base.pose.then(Pose(BODY_CENTRE))
         ahead, behind, left, right = _closing_limits(points, *centre)
+        if self._fired.keys().isdisjoint(REAR_DISCS):
+            behind = min(behind, CREEP)
         speed = min(
             abs(drive.speed), self._settings.max_speed, ahead if drive.speed > 0 else behind
         )

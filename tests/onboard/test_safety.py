@@ -58,6 +58,38 @@ def test_a_silent_laser_shuts_it():
     assert silent.allow(1.0, ONWARD) == (0, 0, "laser silent")
 
 
+def faults_without(lost, discs=range(16)):
+    """As the controller sends them: a packet every 100 ms, with the discs that fired since."""
+    sonar, faults = SafetyGate(SafetySettings(), has_laser=False), []
+    for packet in range(30):
+        fired = [cycle % 8 for cycle in range(packet * 5 // 2, (packet + 1) * 5 // 2)]
+        readings = [(disc, math.inf) for disc in discs if disc % 8 in fired]
+        if packet not in lost:
+            sonar.feel(FINE._replace(time=packet / 10, sonar=readings))
+        faults.append(sonar.fault(packet / 10))
+    return faults
+
+
+@pytest.mark.parametrize("packet", range(8, 12))
+def test_one_lost_packet_is_borne(packet):
+    assert not any(faults_without({packet}))
+
+
+def test_after_a_silence_it_stays_shut_until_every_disc_has_reported_again():
+    assert faults_without(range(10, 20))[19:24] == ["base silent", *["sonar silent"] * 3, ""]
+
+
+def test_a_side_that_never_reports_shuts_it_unless_that_is_an_absent_rear_array():
+    assert faults_without({10, 13, 16, 19})[19] == "sonar silent"
+    assert faults_without((), discs=range(8, 16))[-1] == "sonar silent"
+    assert not any(faults_without((), discs=range(8)))
+
+
+def test_with_no_rear_sonar_it_only_creeps_backwards():
+    front_only = gate(FINE._replace(sonar=SILENCE[:8]))
+    assert [front_only.allow(0.1, Drive(way, 0, 9.0))[0] for way in (0.3, -0.3)] == [0.3, -CREEP]
+
+
 @given(gap=st.floats(0, 2))
 def test_two_robots_that_drive_at_each_other_can_both_stop(gap):
     ahead = gap + BODY_RADIUS + BODY_CENTRE - LASER_POSE.x

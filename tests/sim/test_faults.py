@@ -16,6 +16,7 @@ from lingodroids.sim.faults import DOWNING, Fault, Kind
 KINDS = [kind for kind in get_args(Kind) if kind not in DOWNING]  # those are in test_resume.py
 FIRST = int(os.environ.get("FIRST_FAULT_SCENARIO", 0))
 SEEDS = range(FIRST, FIRST + int(os.environ.get("FAULT_SCENARIOS", len(KINDS))))
+ONCE_FAILED = [330]  # with no laser, a noisy cable hid the other robot
 RECOVERY_S = 30
 
 
@@ -24,7 +25,7 @@ def is_in_a_game(day):
     return any(mind.player.attention for mind in day.minds)
 
 
-@pytest.mark.parametrize("seed", SEEDS)
+@pytest.mark.parametrize("seed", sorted({*SEEDS, *ONCE_FAILED}))
 def test_a_fault_harms_no_robot_and_no_game(scenario, den, seed):
     rng = np.random.default_rng(seed)
     kind, victim, at_speed = KINDS[seed % len(KINDS)], int(rng.integers(2)), seed % 2 == 0

@@ -76,6 +76,7 @@ def failures(findings):
         (pioneer(volts=10.9), 1.0, "battery .* 10.9 V .* Charge"),
         (pioneer(_fired=lambda clock: range(8)), 1.0, "sonar .* Discs 8, 9, .* 15 never"),
         (pioneer({"rear_sonar": 0}, _fired=lambda clock: range(8)), 1.0, "^$"),
+        (pioneer({"sonar_cycle": 120}), 1.0, "sonar .* only every 1060 ms"),
         (pioneer(), np.inf, "sonar .* No disc hears"),
     ],
 )

@@ -9,9 +9,9 @@ from lingodroids.errors import UserError
 from lingodroids.geometry import Pose
 from lingodroids.onboard.arcos_config import Config
 from lingodroids.onboard.arcos_driver import ArcosDriver, BaseState
-from lingodroids.onboard.pioneer import SONAR_POSES
+from lingodroids.onboard.pioneer import FRONT_DISCS, SONAR_POSES
 from lingodroids.onboard.reflex import Reflex
-from lingodroids.onboard.safety import CREEP, STALE_S, Drive, SafetySettings
+from lingodroids.onboard.safety import CREEP, STALE_DISC_S, STALE_S, Drive, SafetySettings
 from lingodroids.onboard.scanner import Scan, Scanner
 from lingodroids.tools.doctor.finding import Finding, judge
 from lingodroids.tools.doctor.line import Line, ticks
@@ -19,6 +19,7 @@ from lingodroids.tools.doctor.line import Line, ticks
 PATIENCE_S = 12.0  # to try every rate, close what was left open, and look
 ENOUGH_STATES, ENOUGH_SCANS = 40, 10
 LONGEST_WATCHDOG_MS = 2000  # what the gate leaves room for
+BEST_WATCHDOG_MS = 500  # room for a robot that comes the other way, too
 MOVE_S, REST_S, DRIVE_LIFE_S = 2.0, 1.0, 0.25
 TURN_RATE = 0.3
 LEAST_SHARE = 0.4  # of the motion that was asked for
@@ -58,7 +59,8 @@ def _controller(line: Line, driver: ArcosDriver) -> Finding:
         ),
     }
     identity = f"{config.name!r}, a {config.subtype}, on {line.address} at {driver.baud} baud"
-    return judge("base", faults, identity)
+    advice = f". Its watchdog is {config.watchdog} ms: {BEST_WATCHDOG_MS} is safer among robots"
+    return judge("base", faults, identity + advice * (config.watchdog > BEST_WATCHDOG_MS))
 
 
 def _motors(state: BaseState) -> Finding:
@@ -73,10 +75,13 @@ def _motors(state: BaseState) -> Finding:
 
 def _sonar(states: list[BaseState], config: Config) -> Finding:
     readings = [reading for state in states for reading in state.sonar]
-    fitted = range(len(SONAR_POSES) // (1 if config.rear_sonar else 2))
+    fitted = range(len(SONAR_POSES)) if config.rear_sonar else FRONT_DISCS
     silent = sorted(set(fitted) - {disc for disc, _ in readings})
     echoes = {disc: metres for disc, metres in readings if math.isfinite(metres)}
+    sweep_ms = len(FRONT_DISCS) * config.sonar_cycle + config.sip_cycle
     faults = {
+        f"Each disc reports only every {sweep_ms} ms, too seldom to drive on. "
+        "Store a sonar cycle of 40 ms with the maker's ARCOScf.": sweep_ms > 1000 * STALE_DISC_S,
         f"Discs {', '.join(map(str, silent))} never fire. Check their array's cable.": bool(silent),
         "No disc hears an echo. Stand the robot near a wall, or raise the sonar gain.": not echoes,
     }
