@@ -6,49 +6,66 @@ not where, so all can tell which of two names is older, and which have caught on
 
 import math
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
+from lingodroids.games.lexicon import LanguageSettings
 from lingodroids.games.messages import Response
 from lingodroids.geometry import Point
 
 BASELINE_M = 2.0  # between two landmarks: a shorter one makes a small error a wide angle
 
 
-def synonyms(namings: Sequence[Response], places: Mapping[str, Point], within: float) -> set[str]:
-    """The names that an older one makes needless."""
-    by_age = dict.fromkeys(each.word for each in sorted(namings, key=lambda r: r.request.game))
-    kept: list[Point] = []
-    needless = set()
-    for word in filter(places.__contains__, by_age):
-        if any(math.dist(places[word], older) < within for older in kept):
-            needless.add(word)
-        else:
-            kept.append(places[word])
-    return needless
+class Consensus:
+    """What one robot has heard of the where-are-we games. `places` are its own meanings."""
 
+    def __init__(self, settings: LanguageSettings) -> None:
+        self._settings = settings
+        self._first_games: dict[str, int] = {}
+        self._users = defaultdict[str, set[str]](set)
+        self._uses = Counter[str]()
+        self._everyone: set[str] = set()
 
-def fads(namings: Sequence[Response], quorum: float) -> set[str]:
-    """The names that too few of the robots have used."""
-    users, everyone = _users(namings)
-    return {word for word, robots in users.items() if len(robots) < quorum * len(everyone)}
+    def hear(self, naming: Response) -> None:
+        word, game, players = naming.word, naming.request.game, naming.request.players
+        self._first_games[word] = min(self._first_games.get(word, game), game)
+        self._users[word].update(players)
+        self._uses[word] += 1
+        self._everyone.update(players)
 
+    def synonyms(self, places: Mapping[str, Point]) -> set[str]:
+        """The names that an older one makes needless."""
+        kept: list[Point] = []
+        needless = set()
+        for word in sorted(self._first_games.keys() & places, key=self._first_games.__getitem__):
+            if any(math.dist(places[word], older) < self._settings.synonym_m for older in kept):
+                needless.add(word)
+            else:
+                kept.append(places[word])
+        return needless
 
-def landmarks(namings: Sequence[Response], places: Mapping[str, Point]) -> list[str]:
-    """Of these places, those to take bearings from. Two robots agree well enough to use any."""
-    users, everyone = _users(namings)
-    if len(everyone) <= 2:
-        return list(places)
-    uses = Counter(naming.word for naming in namings)
-    chosen: list[str] = []
-    for word in sorted(places, key=lambda word: (len(users[word]), uses[word]), reverse=True):
-        is_apart = all(math.dist(places[word], places[other]) > BASELINE_M for other in chosen)
-        if is_apart and (users[word] == everyone or len(chosen) < 3):  # a direction takes three
-            chosen.append(word)
-    return chosen
+    def fads(self) -> set[str]:
+        """The names that too few of the robots have used."""
+        quorum = self._settings.quorum * len(self._everyone)
+        return {word for word in self._uses if len(self._users[word]) < quorum}
 
+    def landmarks(self, places: Mapping[str, Point]) -> list[str]:
+        """Those to take bearings from. Two robots agree well enough to use any."""
+        users, uses, everyone = self._users, self._uses, self._everyone
+        if len(everyone) <= 2:
+            return list(places)
+        chosen: list[str] = []
+        for word in sorted(places, key=lambda word: (len(users[word]), uses[word]), reverse=True):
+            is_apart = all(math.dist(places[word], places[other]) > BASELINE_M for other in chosen)
+            if is_apart and (users[word] == everyone or len(chosen) < 3):  # a direction takes three
+                chosen.append(word)
+        return chosen
 
-def _users(namings: Sequence[Response]) -> tuple[Mapping[str, set[str]], set[str]]:
-    users = defaultdict[str, set[str]](set)
-    for naming in namings:
-        users[naming.word].update(naming.request.players)
-    return users, set().union(*users.values())
+    def lesson(self, places: Mapping[str, Point], here: Point, hearer: str) -> Point | None:
+        """The middle of a named place close by, and by choice one that the hearer has not named."""
+        unsaid, near = self.synonyms(places), self._settings.toponym_neighbourhood_m
+        choices = [
+            (hearer in self._users[word], gap, point)
+            for word, point in places.items()
+            if word not in unsaid and (gap := math.dist(here, point)) < near
+        ]
+        return min(choices)[2] if choices else None

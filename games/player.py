@@ -4,11 +4,11 @@ import math
 from collections import Counter
 from collections.abc import Container, Iterable
 from itertools import takewhile
-from typing import Protocol
+from typing import Any, Protocol
 
 import numpy as np
 
-from lingodroids.games.consensus import fads, landmarks, synonyms
+from lingodroids.games.consensus import Consensus
 from lingodroids.games.lexicon import LanguageSettings, Lexicon, invention_probability
 from lingodroids.games.messages import Entry, Request, Response
 from lingodroids.games.rules import TOPONYM, load_rules
@@ -35,12 +35,16 @@ class Player:
         rng: np.random.Generator,
         journal: Iterable[Entry] = (),
     ) -> None:
-        self.journal = {entry.response.request.game: entry for entry in journal}
+        self.journal: dict[int, Entry] = {}  # by game
         self.attention: dict[int, Place] = {}  # where it stood when it heard its partner, by game
         self.rules = load_rules(settings)
         self._places = places
         self._settings = settings
         self._rng = rng
+        self._consensus = Consensus(settings)
+        self._visited: set[str] = set()  # the names of places where it has stood
+        for entry in journal:
+            self._enter(entry)
 
     def ask(self, game: int, kind: str, players: tuple[str, ...] = ()) -> Request | None:
         """As the hearer, choose a topic at random. None if it has too few words for one."""
@@ -62,7 +66,8 @@ class Player:
         if topic is None:
             return self.learn(Response(request, ""))
         kind = self.rules.games[request.kind].answers
-        unsaid = self._synonyms() if request.kind == Game.WHERE_ARE_WE else self._fads()
+        is_meeting, consensus = request.kind == Game.WHERE_ARE_WE, self._consensus
+        unsaid = consensus.synonyms(self.places()) if is_meeting else consensus.fads()
         lexicon = self.lexicon(kind, unsaid)
         element = self._element(topic)
         [(word, confidence)] = lexicon.produce(np.array([element]))
@@ -78,32 +83,25 @@ class Player:
         """Tie the response's word to this robot's own idea of the topic, once."""
         request = response.request
         if request.game not in self.journal:
-            self.journal[request.game] = Entry(response, self._meaning(response))
+            self._enter(Entry(response, self._meaning(response)))
             self.attention.pop(request.game, None)
         return self.journal[request.game]
 
     def reading(self, word: str, slack: float = 0.0) -> Place | None:
         """Where it would drive to meet at a toponym. None if it can plan no route there."""
-        point = self.places().get(word)
+        point = self._prototypes(TOPONYM, [word]).get(word)
         return point and self.reachable(point, slack)
 
     def readings(self) -> dict[str, Point]:
         """Where it would drive for each toponym that it can plan a route to."""
-        fads = self._fads()
+        fads = self._consensus.fads()
         places = {word: self.reachable(point) for word, point in self.places().items()}
         return {word: self.locate(at) for word, at in places.items() if at and word not in fads}
 
     def lesson(self, here: Point, hearer: str) -> Place | None:
-        """The middle of a named place close by, and by choice one that the hearer has not named."""
-        unsaid, namings = self._synonyms(), self._namings()
-        known = {each.word for each in namings if hearer in each.request.players}
-        choices = [
-            (word in known, gap, point)
-            for word, point in self.places().items()
-            if not (word in unsaid or self.is_imagined(word))
-            and (gap := math.dist(here, point)) < self._settings.toponym_neighbourhood_m
-        ]
-        return self._places.attach(min(choices)[2]) if choices else None
+        """Where to say a name, so that it catches on in a crowd."""
+        point = self._consensus.lesson(self._prototypes(TOPONYM, self._visited), here, hearer)
+        return point and self._places.attach(point)
 
     def reachable(self, point: Point, slack: float = 0.0) -> Place | None:
         return self._places.reachable(point, self._settings.reach_m + slack)
@@ -113,20 +111,17 @@ class Player:
 
     def places(self) -> dict[str, Point]:
         """What each toponym means."""
-        lexicon = self.lexicon(TOPONYM)
-        return {word: tuple(lexicon.prototype(word).tolist()) for word in lexicon.words}
+        return self._prototypes(TOPONYM)
 
     def measures(self, kind: WordKind) -> dict[str, float]:
         """What each distance word, or each direction word, means."""
-        lexicon = self.lexicon(kind)
-        return {word: lexicon.prototype(word).item() for word in lexicon.words}
+        return self._prototypes(kind)
 
     def terms(self, kind: WordKind) -> list[str]:
         """The words that it may build a request from."""
-        words = self.lexicon(kind, self._fads()).words
+        words = self.lexicon(kind, self._consensus.fads()).words
         if kind is TOPONYM and self._settings.visited_frames_only:
-            visited, places = self._visited_words(), self.places()
-            return landmarks(self._namings(), {w: places[w] for w in words if w in visited})
+            return self._consensus.landmarks(self._prototypes(kind, self._visited & set(words)))
         return words
 
     def lexicon(self, kind: WordKind, without: Container[str] = ()) -> Lexicon:
@@ -134,19 +129,10 @@ class Player:
 
     def uses(self, kind: WordKind) -> list[WordUse]:
         """Of the words that it says. It understands those that did not catch on, too."""
-        return self._uses(kind, self._fads())
-
-    def _uses(self, kind: WordKind, without: Container[str]) -> list[WordUse]:
-        """Every use of a kind of word, with places where the map has them now."""
-        teaching = [name for name, game in self.rules.games.items() if game.answers is kind]
-        return [
-            WordUse(entry.response.word, self._element(entry.meaning))
-            for entry in self._entries(*teaching)
-            if entry.meaning is not None and entry.response.word not in without
-        ]
+        return self._uses(kind, self._consensus.fads())
 
     def is_imagined(self, word: str) -> bool:
-        return word not in self._visited_words()
+        return word not in self._visited
 
     def meetings(self) -> dict[int, Point]:
         return {
@@ -154,6 +140,14 @@ class Player:
             for entry in self._entries(Game.WHERE_ARE_WE)
             if isinstance(entry.meaning, Place)
         }
+
+    def _enter(self, entry: Entry) -> None:
+        response = entry.response
+        self.journal[response.request.game] = entry
+        if response.request.kind == Game.WHERE_ARE_WE:
+            self._consensus.hear(response)
+            if entry.meaning is not None:
+                self._visited.add(response.word)
 
     def _meaning(self, response: Response) -> Place | float | None:
         kind = response.request.kind
@@ -173,21 +167,28 @@ class Player:
         game = self.rules.games.get(request.kind)
         if not game or len(request.words) != len(game.asks):
             return None
-        known = {k: self.places() if k is TOPONYM else self.measures(k) for k in set(game.asks)}
+        known = {kind: self._prototypes(kind, request.words) for kind in set(game.asks)}
         terms = [known[kind].get(word) for kind, word in zip(game.asks, request.words, strict=True)]
         if None in terms or (topic := game.topic(*terms)) is None:
             return None
         values = np.array(topic, float).ravel().tolist()  # a plugin may give NumPy's types
         return self._places.attach(tuple(values)) if game.answers is TOPONYM else values[0]
 
-    def _synonyms(self) -> set[str]:
-        return synonyms(self._namings(), self.places(), self._settings.synonym_m)
+    def _prototypes(self, kind: WordKind, wanted: Container[str] | None = None) -> dict[str, Any]:
+        """A point for a toponym, or else a number. They move with the map, so none is kept."""
+        lexicon = self.lexicon(kind)
+        words = [word for word in lexicon.words if wanted is None or word in wanted]
+        values = {word: lexicon.prototype(word).ravel().tolist() for word in words}
+        return {word: tuple(at) if kind is TOPONYM else at[0] for word, at in values.items()}
 
-    def _fads(self) -> set[str]:
-        return fads(self._namings(), self._settings.quorum)
-
-    def _namings(self) -> list[Response]:
-        return [entry.response for entry in self._entries(Game.WHERE_ARE_WE)]
+    def _uses(self, kind: WordKind, without: Container[str]) -> list[WordUse]:
+        """Every use of a kind of word, with places where the map has them now."""
+        teaching = [name for name, game in self.rules.games.items() if game.answers is kind]
+        return [
+            WordUse(entry.response.word, self._element(entry.meaning))
+            for entry in self._entries(*teaching)
+            if entry.meaning is not None and entry.response.word not in without
+        ]
 
     def _imagines(self, kind: str) -> bool:
         game = self.rules.games.get(kind)
@@ -208,7 +209,3 @@ class Player:
 
     def _entries(self, *kinds: str) -> list[Entry]:
         return [entry for entry in self.journal.values() if entry.response.request.kind in kinds]
-
-    def _visited_words(self) -> set[str]:
-        meetings = self._entries(Game.WHERE_ARE_WE)
-        return {entry.response.word for entry in meetings if entry.meaning is not None}

@@ -6,7 +6,7 @@ import math
 import numpy as np
 import pytest
 
-from lingodroids.games.consensus import fads, landmarks, synonyms
+from lingodroids.games.consensus import Consensus
 from lingodroids.games.lexicon import LanguageSettings
 from lingodroids.games.messages import Request, Response
 from lingodroids.games.player import Player
@@ -19,23 +19,42 @@ def naming(game, word, players="ab"):
     return Response(Request(game, Game.WHERE_ARE_WE, (), tuple(players)), word)
 
 
+def having_heard(namings, **settings):
+    consensus = Consensus(LanguageSettings(**settings))
+    for each in namings:
+        consensus.hear(each)
+    return consensus
+
+
 def test_of_two_names_for_a_place_the_older_stays_whichever_was_heard_first():
     namings = [naming(3, "reya"), naming(2, "pize"), naming(1, "kuzo"), naming(4, "unplaced")]
     places = {"kuzo": (0, 0), "pize": (1, 0), "reya": (2, 0)}
-    assert synonyms(namings, places, 1.5) == {"pize"}  # and so reya has no rival left
+    assert having_heard(namings).synonyms(places) == {"pize"}  # and so reya has no rival left
 
 
 def test_a_name_catches_on_once_a_quorum_of_the_robots_that_play_has_used_it():
     namings = [naming(1, "kuzo", "ab"), naming(2, "pize", "cd"), naming(3, "kuzo", "bc")]
-    assert fads(namings[:1], 0.75) == set()
-    assert fads(namings, 0.75) == {"pize"} and fads(namings, 0.5) == set()
+    assert having_heard(namings[:1], quorum=0.75).fads() == set()
+    assert having_heard(namings, quorum=0.75).fads() == {"pize"}
+    assert having_heard(namings, quorum=0.5).fads() == set()
 
 
 def test_a_crowd_takes_bearings_from_well_spaced_names_that_everyone_has_used():
     places = {"rare": (9, 9), "one": (0, 0), "beside": (1, 0), "two": (4, 0), "three": (0, 4)}
     known = [naming(1, word, pair) for word in list(places)[1:] for pair in ("ab", "bc")]
-    assert landmarks([*known, naming(2, "rare")], places) == ["one", "two", "three"]
-    assert landmarks([naming(1, word) for word in places], places) == list(places)
+    assert having_heard([*known, naming(2, "rare")]).landmarks(places) == ["one", "two", "three"]
+    assert having_heard(naming(1, word) for word in places).landmarks(places) == list(places)
+
+
+def test_a_lesson_is_at_a_place_close_by_that_the_hearer_has_not_named():
+    consensus = having_heard([naming(1, "kuzo", "ab"), naming(2, "pize", "ac")])
+    places = {"kuzo": (0, 0), "pize": (2, 0)}
+    assert [consensus.lesson(places, (0.5, 0), hearer) for hearer in "bcd"] == [
+        (2, 0),
+        (0, 0),
+        (0, 0),
+    ]
+    assert consensus.lesson(places, (9, 0), "b") is None
 
 
 @pytest.mark.parametrize("seed", range(2))
