@@ -112,7 +112,7 @@ class _Planner:
 
     def steps(self, stage: Stage) -> Iterator[_Step]:
         settings, counts, founders = self._settings, self._settings.games, self._founders
-        explore = Explore(0, settings.exploring_limit_s)
+        explore = Explore(0, settings.exploring_limit_s, again=stage is Stage.FURTHER_EXPLORATION)
         match stage:
             case Stage.EXPLORATION:
                 yield explore, founders

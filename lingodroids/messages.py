@@ -37,6 +37,8 @@ class Order(Message, frozen=True):
 class Explore(Order, frozen=True):
     """Visit everywhere that can be reached."""
 
+    again: bool = False  # it has explored before, and the doors have opened since
+
 
 class Mingle(Order, frozen=True):
     """Wander and beep, and report each robot that is heard."""
@@ -94,9 +96,7 @@ class Heartbeat(Message, frozen=True):
     ended: bool = False
     steer: tuple[float, float] = (0.0, 0.0)  # speed and turn rate
     may_search: bool = False  # the wait is only for robots that are finding themselves
-    origin: tuple[str, int] | None = (
-        None  # the earlier run, and its survey, that this one goes on from
-    )
+    origin: tuple[str, int] | None = None  # the earlier run and survey that this goes on from
 
 
 class Status(Message, frozen=True):

@@ -8,10 +8,11 @@ import numpy as np
 
 from lingodroids.geometry import Floats, Place, Point
 from lingodroids.messages import HOST, Encounter
-from lingodroids.onboard.explorer import HOME_GROUND_M, from_start, remoteness, somewhere, wander
+from lingodroids.onboard.explorer import HOME_GROUND_M
 from lingodroids.onboard.hearing import Verdict
 from lingodroids.onboard.navigator import Navigator, Script
 from lingodroids.onboard.partnership import Partnership, Voice, alongside
+from lingodroids.onboard.wandering import from_start, remoteness, somewhere, wander
 from lingodroids.onboard.whereabouts import Whereabouts
 
 # Times the hearing range

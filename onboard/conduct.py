@@ -12,7 +12,7 @@ from lingodroids.geometry import Place
 from lingodroids.messages import HOST, Errand, Explore, Game, GoHome, Mingle, Order, Part, Play
 from lingodroids.onboard.company import Company
 from lingodroids.onboard.courtesy import Courtesy
-from lingodroids.onboard.explorer import explore
+from lingodroids.onboard.explorer import explore, explore_in_a_crowd
 from lingodroids.onboard.hearing import Hearing
 from lingodroids.onboard.navigator import BESIDE_GOAL, Navigator, Script
 from lingodroids.onboard.partnership import Mailbox, Partnership, Voice, alongside, wait_for
@@ -63,9 +63,8 @@ class Conduct:
         navigator, player, courtesy = self._navigator, self._player, self._courtesy
         match order:
             case Explore():
-                yield from alongside(
-                    courtesy.ask_for_way(voice), explore(navigator, voice.is_in_a_crowd)
-                )
+                sweeps = explore_in_a_crowd if voice.is_in_a_crowd else explore
+                yield from alongside(courtesy.ask_for_way(voice), sweeps(navigator, order.again))
             case Mingle():
                 player.attention.clear()  # of a game that others will now play
                 yield from self._company.mingle(voice, list(player.meetings().values()))

@@ -6,10 +6,10 @@ from collections.abc import Sequence
 import numpy as np
 
 from lingodroids.geometry import Place, Point, distances
-from lingodroids.onboard.explorer import remoteness
 from lingodroids.onboard.navigator import Navigator, Script
 from lingodroids.onboard.partnership import GiveWay, Voice, alongside
 from lingodroids.onboard.pioneer import BODY_RADIUS
+from lingodroids.onboard.wandering import remoteness
 
 IN_THE_WAY_M = 2.0
 JAMMED_M, JAMMED_S = 0.6, 5.0  # it is jammed if, with setbacks, it gets no farther in this time

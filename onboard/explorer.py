@@ -1,28 +1,26 @@
-"""Where to go when there is no goal: everywhere once, or anywhere at all."""
+"""Visiting everywhere that can be reached."""
 
 import math
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
-from lingodroids.geometry import Floats, Place, Point, distances
+from lingodroids.geometry import Floats, Place, distances
 from lingodroids.mapping.routes import Routes
 from lingodroids.onboard.navigator import Navigator, Script
+from lingodroids.onboard.wandering import PATIENCE, from_start
 
 COVERED_M = 0.8  # ground this near to where the robot has been needs no visit
 TRIED_M = 0.45
 NEAR_M = 1.8  # near enough to judge a lead by the range sensors
-PATIENCE = 3  # setbacks
 LEAD_M = 1.3
 LEAD_CLEARANCE = 0.36
 SIGHT_CLEARANCE = 0.1
 NOTE_EVERY_M = 0.3
 CROWDED_S = 300.0  # the least that a robot in a crowd explores for
 GROWTH = 1.1
-SETTLED = 50  # experiences: with so many, it has explored before
 HOME_GROUND_M = 13.0  # of driving: far enough to take in where the others began
 MAX_RANGE_M = 1000.0
 TURN_COST_S = 2.0  # for each radian, so that it keeps going the way it faces
@@ -108,51 +106,22 @@ class Explorer:
         return np.column_stack([points.real, points.imag])
 
 
-def explore(navigator: Navigator, is_crowded: bool) -> Script[None]:
-    """Another robot can hide a doorway as this one goes by, so one sweep is not always enough."""
-    chart, until = navigator.slam.map, navigator.now + CROWDED_S
-    is_new_here = (known := len(chart.live)) < SETTLED
-    if not is_crowded:
+def explore(navigator: Navigator, is_again: bool) -> Script[None]:
+    """Once doors have opened, another robot can hide a doorway as this one goes by."""
+    chart = navigator.slam.map
+    known = len(chart.live)
+    yield from Explorer(navigator).sweep()
+    if is_again and len(chart.live) > GROWTH * known:
         yield from Explorer(navigator).sweep()
-        if not is_new_here and len(chart.live) > GROWTH * known:  # doors have opened
-            yield from Explorer(navigator).sweep()
-        return
-    known = 0
-    while is_new_here and (len(chart.live) > GROWTH * known or navigator.now < until):
+
+
+def explore_in_a_crowd(navigator: Navigator, is_again: bool) -> Script[None]:
+    """The home ground until its map stops growing, as others hide parts, and then outwards."""
+    chart, until, known = navigator.slam.map, navigator.now + CROWDED_S, 0
+    while not is_again and (len(chart.live) > GROWTH * known or navigator.now < until):
         known = len(chart.live)
         yield from Explorer(navigator, HOME_GROUND_M).sweep()
     explorer = Explorer(navigator, HOME_GROUND_M)
     yield from explorer.sweep()
     while explorer.widen():
         yield from explorer.sweep()
-
-
-def from_start(navigator: Navigator) -> Floats:
-    """The length of the way to each experience from where the robot began."""
-    chart = navigator.slam.map
-    lengths = np.linalg.norm(np.diff(chart.poses[chart.links.ends, :2], axis=1), axis=(1, 2))
-    metres: Floats = Routes(chart, chart.heir(0), lengths + 1e-6).seconds
-    return metres
-
-
-def somewhere(navigator: Navigator, rng: np.random.Generator, appeal: Floats) -> Script[None]:
-    """Drive to a live experience, drawn by its appeal."""
-    chart = navigator.slam.map
-    odds = appeal + 1e-6
-    goal = Place(int(rng.choice(chart.live, p=odds / odds.sum())))
-    yield from navigator.travel(goal, lambda setbacks: setbacks > PATIENCE)
-
-
-def remoteness(navigator: Navigator, points: Sequence[Point] = ()) -> Floats:
-    """How far each live experience is from the nearest of these points, or else from the robot."""
-    chart = navigator.slam.map
-    gaps: Floats = KDTree(points or [navigator.slam.pose.point]).query(chart.poses[chart.live, :2])[
-        0
-    ]
-    return gaps
-
-
-def wander(navigator: Navigator, rng: np.random.Generator) -> Script[None]:
-    while True:
-        yield from somewhere(navigator, rng, remoteness(navigator) ** 2)
-        yield

@@ -5,7 +5,7 @@ import pytest
 
 from lingodroids.errors import UserError
 from lingodroids.host.agenda import ExperimentSettings, GameCounts, agenda, turns
-from lingodroids.messages import Game, Part, Play
+from lingodroids.messages import Explore, Game, Part, Play
 from lingodroids.settings import convert
 from lingodroids.sim.settings import RunSettings
 
@@ -122,3 +122,11 @@ def test_newcomers_need_two_founders():
 def test_a_game_that_no_plugin_adds_is_refused():
     with pytest.raises(UserError, match="adds 'how-near'"):
         convert({"experiment": {"more_games": {"how-near": 3}}}, RunSettings, "file")
+
+
+def test_only_the_exploration_behind_the_doors_is_a_second_one():
+    tasks = agenda(ExperimentSettings(newcomers=1), ("a", "b", "c"))
+    explorations = [
+        (task.robots, task.order.again) for task in tasks if isinstance(task.order, Explore)
+    ]
+    assert explorations == [(("a", "b"), False), (("c",), False), (("a", "b", "c"), True)]
