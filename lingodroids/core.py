@@ -1,7 +1,10 @@
 """The shape that every core shares: time and arrivals in, an `Output` out, and no I/O."""
 
 import enum
+import functools
 import math
+import operator
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
@@ -10,6 +13,11 @@ import msgspec
 
 class Message(msgspec.Struct, frozen=True, tag=True):
     """Anything that travels on the link or is stored in a log. Its class name is its tag."""
+
+
+def decoder_of(vocabulary: Sequence[type[Message]]) -> msgspec.msgpack.Decoder[Message]:
+    """For messages as they are on the wire."""
+    return msgspec.msgpack.Decoder(functools.reduce(operator.or_, vocabulary))
 
 
 class Lane(enum.IntEnum):

@@ -84,10 +84,6 @@ class ArcosDriver:
                 link.close_server()
         return link.transmit(now)
 
-    def close(self) -> bytes:
-        """The last bytes to send."""
-        return b"".join(self.farewell)
-
     def _shake_hands(self, now: float, payload: bytes) -> None:
         self._session = None
         if isinstance(self._link, Session):

@@ -21,11 +21,20 @@ class Itinerary:
         self._marks = marks
         self._goal = goal
         self._blocks: deque[Point] = deque(maxlen=REMEMBERED_BLOCKS)
-        self._plan()
+        self.plan()
+
+    def plan(self) -> None:
+        chart = self._slam.map
+        delays = np.zeros(len(chart.poses))
+        for block in self._blocks:
+            delays += BLOCK_DELAY_S * (distances(chart.poses, block) < BLOCK_RADIUS)
+        seconds = self._marks.link_seconds(chart) + delays[chart.links.ends].mean(axis=1)
+        self._routes = Routes(chart, chart.heir(self._goal.experience), seconds)
+        self.join_at(self._slam.anchor)
 
     def avoid(self, block: Point) -> None:
         self._blocks.append(block)
-        self._plan()
+        self.plan()
 
     def shortcuts(self) -> list[int]:
         """Nearby experiences that would be quicker to head straight for, quickest first."""
@@ -52,12 +61,3 @@ class Itinerary:
         self._way = self._way[passed:]
         along = along[passed:] - along[passed] + gaps[passed]
         return points[passed:][: np.searchsorted(along, HORIZON) + 1], float(along[-1])
-
-    def _plan(self) -> None:
-        chart = self._slam.map
-        delays = np.zeros(len(chart.poses))
-        for block in self._blocks:
-            delays += BLOCK_DELAY_S * (distances(chart.poses, block) < BLOCK_RADIUS)
-        seconds = self._marks.link_seconds(chart) + delays[chart.links.ends].mean(axis=1)
-        self._routes = Routes(chart, chart.heir(self._goal.experience), seconds)
-        self.join_at(self._slam.anchor)

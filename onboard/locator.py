@@ -24,17 +24,19 @@ CARRIED_S = 25.0  # a base that was off for longer may have had its battery swap
 
 
 class Locator:
-    def __init__(self, past: Past, settings: RobotSettings, rng: np.random.Generator) -> None:
-        self._lose_itself = partial(_finder, past, settings, rng)
-        self.finder = self._lose_itself()  # while it is lost
-        self._slam, self._recording = past.slam, settings.record
+    def __init__(
+        self, past: Past, settings: RobotSettings, navigator: Navigator, rng: np.random.Generator
+    ) -> None:
+        self._new_finder = partial(_finder, past, settings, rng)
+        self.finder = self._new_finder()  # while it is lost
+        self._slam, self._navigator, self._recording = past.slam, navigator, settings.record
         self._base: BaseState | None = None
         self._scan: Scan | None = None
 
     def step(self, now: float, senses: Senses, frame: Frame | None, out: Output) -> None:
         """The frame, the scan and the odometry were captured at different times."""
         if senses.base and self._base and senses.base[0].time - self._base.time > CARRIED_S:
-            self.finder = self._lose_itself()
+            self.finder = self._new_finder()
         if self.finder:
             self.finder.scout.sense(now, senses)
         self._scan = senses.scans[-1] if senses.scans else self._scan
@@ -47,8 +49,10 @@ class Locator:
             scan = self._scan.points(pose.to(_pose_at(base, self._scan.time)))
         if self.finder and not (frame and self.finder.look(time, pose, frame.image, scan)):
             return
-        self.finder = None
         self._slam.update(time, pose, frame.image if frame else None, scan)
+        if self.finder:
+            self.finder = None
+            self._navigator.start_afresh()
         if frame and self._recording:
             out.log(RecordedFrame.of(time, pose, frame.image, scan))
 

@@ -19,30 +19,29 @@ from lingodroids.messages import (
     HOST,
     ORDERS,
     SEARCHING,
-    Done,
     Heartbeat,
     Mark,
     Marked,
     Order,
-    Snapshot,
     Status,
     Survey,
     Teleoperate,
-    WordKind,
     cast,
 )
 from lingodroids.onboard import hearing
 from lingodroids.onboard.conduct import Conduct
+from lingodroids.onboard.duty import Duty
 from lingodroids.onboard.hearing import Audio, Hearing
 from lingodroids.onboard.locator import Locator
 from lingodroids.onboard.marks import Bounds, Marks
-from lingodroids.onboard.navigator import Navigator, Script
+from lingodroids.onboard.navigator import Navigator
 from lingodroids.onboard.partnership import Cue, GiveWay, Mailbox
 from lingodroids.onboard.past import Diary, Past
 from lingodroids.onboard.reflex import PERIOD_S, Senses
-from lingodroids.onboard.safety import Drive
+from lingodroids.onboard.safety import DRIVE_LIFE_S, Drive
 from lingodroids.onboard.settings import RobotSettings, Setup
 from lingodroids.onboard.steps import Decisions, Frame, Inputs, Step
+from lingodroids.onboard.stopwatch import Stopwatch
 from lingodroids.onboard.telemetry import Telemetry
 from lingodroids.onboard.tether import Tether
 from lingodroids.seeds import stream
@@ -59,9 +58,8 @@ VOCABULARY: tuple[type[Message], ...] = (
     Recall,
     Watch,
 )
-DRIVE_LIFE_S = 0.25
 DEVICE_SILENCE_S = 1.0
-STALL_S = 1.0  # between two steps
+NOT_MARKED = "Not marked: the robot has not found its home. Drive it there."
 
 
 @dataclass
@@ -91,34 +89,28 @@ class Mind:
         self.setup = Setup(name, list(roster), settings, language, seed)
         self.slam, self.marks = past.slam, past.marks
         self.tether = Tether(name, roster, run)
-        self.order: Order | None = None
         entries = [entry for _, entry in past.entries]
         self.player = Player(Bounds(self.slam, self.marks), language, rng("words"), entries)
         self.player.attention |= past.attention
         self.diary = Diary(past, self.player)
-        self._navigator = Navigator(
+        navigator = self._navigator = Navigator(
             self.slam, self.marks, settings.safety.max_speed, settings.laser, rng("escapes")
         )
         self._hearing = Hearing(name, roster, settings.hearing)
-        self.telemetry = Telemetry(self._navigator, self.player, settings.laser)
+        self.telemetry = Telemetry(navigator, self.player, settings.laser)
         self._mailbox = Mailbox()
-        self._conduct = Conduct(
-            name,
-            roster,
-            self._navigator,
-            self._hearing,
-            self.player,
-            language,
-            self._mailbox,
-            rng("wandering"),
+        wandering = rng("wandering")
+        conduct = Conduct(
+            name, roster, navigator, self._hearing, self.player, language, self._mailbox, wandering
         )
-        self._locator = Locator(past, settings, rng("searching"))
+        self.duty = Duty(conduct, navigator)
+        self._locator = Locator(past, settings, navigator, rng("searching"))
         self._saw_at = self._heard_at = -math.inf
-        self._stepped_at: float | None = None
-        self._held_s = 0.0  # scripts and their time limits run on a clock that leaves this out
-        self._script: Script[str] | None = None
-        self._standing_by: Script[None] | None = None
-        self._give_up_at = math.inf
+        self._order_clock, self._search_clock = Stopwatch(), Stopwatch()
+
+    @property
+    def order(self) -> Order | None:
+        return self.duty.order
 
     def step(
         self,
@@ -139,11 +131,8 @@ class Mind:
         hold = self.tether.hold(now) or fault
         searches = fault == SEARCHING and self.tether.lets_it_search(now)
         hold = "" if searches else hold
-        elapsed, self._stepped_at = now - (self._stepped_at or now), now
-        self._held_s += elapsed if hold or elapsed > STALL_S else 0
-
-        self._navigator.sense(now - self._held_s, senses)
-        self._locator.step(now - self._held_s, senses, frame, out)
+        self._navigator.sense(self._order_clock.read(now, not (hold or searches)), senses)
+        self._locator.step(self._search_clock.read(now, not hold), senses, frame, out)
 
         out.sound, verdicts = self._hearing.step(now, audio, inbox, out)
         for verdict in verdicts:
@@ -154,13 +143,14 @@ class Mind:
         finder, base = self._locator.finder, self._navigator.base
         if searches:
             self._navigator.velocity = finder.steer() if finder else (0.0, 0.0)
-            self._give_up_at += elapsed
+        elif not hold and isinstance(self.order, Teleoperate):
+            self._navigator.velocity = self.tether.steer(now)
         elif not hold:
-            self._act(now, out)
+            self.duty.step(out)
         self.diary.step(now, out)
         expires = min(now + DRIVE_LIFE_S, self.tether.lease)
         out.drive = Drive(*self._navigator.velocity, expires, hold)
-        self.tether.report(now, self._number, fault, base.volts if base else None, out)
+        self.tether.report(now, self.duty.number, fault, base.volts if base else None, out)
         self.telemetry.sense(now, senses, frame.image if frame else None, audio is not None)
         self.telemetry.step(hold, inbox, out)
         out.wake(now + PERIOD_S)
@@ -168,10 +158,6 @@ class Mind:
             decisions = Decisions.of(self.slam.pose, out.drive, out.sound is not None, out)
             out.log(Step.of(Inputs(now, senses, frame, audio, inbox), decisions, out))
         return out
-
-    @property
-    def _number(self) -> int:
-        return self.order.number if self.order else -1
 
     def _fault(self, now: float) -> str:
         """What would make a game's outcome wrong, or hide a keep-out line."""
@@ -183,7 +169,7 @@ class Mind:
             return SEARCHING if self.marks == Marks() else "not at home"
         if now - self._heard_at > DEVICE_SILENCE_S:
             return "microphone silent"
-        partners = cast(self.order, ()) if self.order and self._script else ()
+        partners = cast(self.order, ()) if self.order and self.duty.is_under_way else ()
         lost = [
             name for name in partners if name != self.setup.name and self.tether.has_lost(now, name)
         ]
@@ -191,23 +177,20 @@ class Mind:
 
     def _receive(self, sender: str, message: Message, out: Output) -> None:
         match message:
-            case Order() if sender == HOST and message.number > self._number:
+            case Order() if sender == HOST and message.number > self.duty.number:
                 out.log(message)
-                self.order, self._give_up_at = message, self._navigator.now + message.limit_s
                 self._mailbox.begin(message.number)
-                self._script = self._conduct.carry_out(message)
+                self.duty.take(message)
                 if isinstance(message, Survey):
-                    out.send(HOST, self._snapshot(), Lane.TELEMETRY)
+                    out.send(HOST, self.telemetry.snapshot(message.number), Lane.TELEMETRY)
             case Mark() if sender == HOST and self._locator.finder:
-                out.send(
-                    HOST, Marked("Not marked: the robot has not found its home. Drive it there.")
-                )
+                out.send(HOST, Marked(NOT_MARKED))
             case Mark() if sender == HOST:
                 out.log(message)
                 self.marks.add(message, self.slam.here)
                 out.send(HOST, Marked(self.marks.describe()))
             case Recall() if sender == HOST:
-                self._script, self._standing_by = None, self._conduct.stand_by(None)
+                self.duty.drop()
                 held = self.diary.games(self._mailbox.now)
                 out.send(HOST, Recalled(message.time, held, self.setup.language.overhear))
             case Cue():
@@ -219,36 +202,3 @@ class Mind:
             case Response() if message.request.game not in self.player.journal:
                 # The speaker has committed the game, so it counts whatever the order is by now.
                 out.log(self.player.learn(message))
-
-    def _act(self, now: float, out: Output) -> None:
-        if isinstance(self.order, Teleoperate):
-            self._navigator.velocity = self.tether.steer(now)
-            return
-        if self._script is None:
-            if self._standing_by:
-                next(self._standing_by)
-                self._navigator.keep_out()
-            return
-        problem = "out of time"
-        if self._navigator.now < self._give_up_at:
-            try:
-                next(self._script)
-                self._navigator.keep_out()
-                return
-            except StopIteration as end:
-                problem = end.value
-        self._script, self._standing_by = None, self._conduct.stand_by(self.order)
-        out.send(HOST, Done(self._number, problem))
-
-    def _snapshot(self) -> Snapshot:
-        chart = self.slam.map
-        ends = np.searchsorted(chart.live, chart.links.ends)
-        return Snapshot(
-            order=self._number,
-            experiences=[(x, y) for x, y, _ in chart.poses[chart.live].tolist()],
-            born=[chart.born[experience] for experience in chart.live],
-            links=[(start, end) for start, end in ends.tolist()],
-            uses={kind: self.player.uses(kind) for kind in WordKind},
-            meetings=self.player.meetings(),
-            readings=self.player.readings(),
-        )

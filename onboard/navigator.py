@@ -74,6 +74,13 @@ class Navigator:
         for scan in senses.scans:
             self.surroundings.add_scan(self.odometry, scan.ranges)
 
+    def start_afresh(self) -> None:
+        """It may have been carried: the obstacles that it knew, and its route, lie elsewhere."""
+        self.surroundings = Surroundings()
+        self.look()
+        if self._followed:
+            self._followed[1].plan()
+
     def look(self) -> None:
         lines = self.map_to_odometry().carry(self.marks.lines(self.slam.map))
         self.surroundings.refresh(self.now, self.odometry.point, lines)

@@ -13,7 +13,7 @@ from lingodroids.errors import UserError
 from lingodroids.notices import Notices
 from lingodroids.onboard.devices import DeviceSettings
 from lingodroids.onboard.ports import Port, hang_up
-from lingodroids.onboard.reflex import Reflex, Senses
+from lingodroids.onboard.reflex import Reflex, ReflexOutput, Senses
 from lingodroids.onboard.safety import Drive, SafetySettings
 from lingodroids.pipe import Pipe
 
@@ -61,6 +61,16 @@ class ReflexProcess:
         return Senses(states, scans, self._fault), records
 
 
+def step_on_ports(
+    reflex: Reflex, now: float, base: Port, laser: Port | None, drive: Drive | None
+) -> ReflexOutput:
+    out = reflex.step(now, base.read(), laser.read() if laser else b"", drive)
+    base.write(out.to_base, reflex.base.baud)
+    if laser and reflex.laser:
+        laser.write(out.to_laser, reflex.laser.baud)
+    return out
+
+
 def _serve(pipe: Pipe) -> None:
     """Until the mind's end closes, which it does however the mind ends."""
     (base_port, laser_kind, laser_port, safety, epoch), *_ = pipe.receive()
@@ -75,10 +85,7 @@ def _serve(pipe: Pipe) -> None:
             drive = [None, *pipe.receive()][-1]
             if signals or not pipe.is_open:
                 drive, end = Drive(), min(end, now + BRAKING_S)
-            out = reflex.step(now, base.read(), laser.read() if laser else b"", drive)
-            base.write(out.to_base, reflex.base.baud)
-            if laser and reflex.laser:
-                laser.write(out.to_laser, reflex.laser.baud)
+            out = step_on_ports(reflex, now, base, laser, drive)
             if out.senses.base or out.senses.scans or out.records or out.senses.fault != fault:
                 pipe.send((out.senses, out.records))
                 fault = out.senses.fault

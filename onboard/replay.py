@@ -1,14 +1,12 @@
 """A robot's recorded inputs, fed through today's mind, to see where it decides otherwise."""
 
-import functools
-import operator
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
 import msgspec
 
-from lingodroids.core import Message
+from lingodroids.core import Message, decoder_of
 from lingodroids.games.messages import Entry
 from lingodroids.mapping.ratslam import RatSlam
 from lingodroids.mapping.recordings.runs import RecordedFrame
@@ -22,9 +20,7 @@ from lingodroids.onboard.storage import MAP, Saving, life_map
 from lingodroids.runlog import LOG, read_log
 
 KEPT_DIFFERENCES = 5
-WIRE: msgspec.msgpack.Decoder[Message] = msgspec.msgpack.Decoder(
-    functools.reduce(operator.or_, VOCABULARY)
-)
+WIRE = decoder_of(VOCABULARY)
 
 
 @dataclass
@@ -70,9 +66,8 @@ def replay(folder: Path, advance: Callable[[float], None] = lambda time: None) -
     """Each recorded life in a robot's folder, once it has been replayed."""
     earlier: list[tuple[float, Message]] = []
     life, png, woke = None, b"", None
-    for time, record in read_log(
-        folder / LOG, [*notes.RECORDS, Setup, Step, RecordedFrame, Saving]
-    ):
+    kinds = [*notes.RECORDS, Setup, Step, RecordedFrame, Saving]
+    for time, record in read_log(folder / LOG, kinds):
         match record:
             case Woke():
                 if life:

@@ -26,6 +26,7 @@ from lingodroids.settings import NonNegative, Positive, Settings
 
 STALE_S = 0.5
 STALE_DISC_S = 0.75  # each fires every 0.32 s, so one lost packet is borne, but not two
+DRIVE_LIFE_S = 0.25  # for a velocity that is renewed every 0.1 s
 REACTION_S = 0.3
 MARGIN = 0.04
 ECHOES_KEPT = 3  # for each disc, since a glancing face answers only now and then

@@ -73,10 +73,6 @@ class Scanner(abc.ABC):
         self._deadline = now + (REPLY_PATIENCE if self.answered else PROBE_PATIENCE)
         return self._request.data
 
-    def close(self) -> bytes:
-        """The last bytes to send."""
-        return b"".join(self.farewell)
-
     def _begin(self) -> None:
         self._script = self._start_up()
         self._request = next(self._script)

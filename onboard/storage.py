@@ -69,10 +69,8 @@ class RobotFolder:
     def recollect(self, run: str, fresh: Past) -> Past:
         """What earlier lives left, or else the fresh start."""
         records = list(read_log(self.path / LOG, notes.RECORDS))
-        if [record.run for _, record in records if isinstance(record, Woke)][-1:] not in (
-            [],
-            [run],
-        ):
+        runs = [record.run for _, record in records if isinstance(record, Woke)]
+        if runs and runs[-1] != run:
             raise UserError(
                 f"{self.path} is of another run. Give a new folder, so that nothing is lost."
             )

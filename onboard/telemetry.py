@@ -1,4 +1,4 @@
-"""What a robot shows the console. It only reads the mind, and does nothing until it is asked."""
+"""What a robot shows the host. It only reads the mind, and does nothing until it is asked."""
 
 import math
 from collections.abc import Sequence
@@ -11,7 +11,7 @@ from lingodroids.games.player import Player
 from lingodroids.geometry import Floats
 from lingodroids.glimpse import BLOCK_LINKS, LINK_FORMAT, Glimpse, Speech, Watch
 from lingodroids.mapping.senses.contrast import Image
-from lingodroids.messages import HOST, Heartbeat, WordKind, WordUse
+from lingodroids.messages import HOST, Heartbeat, Snapshot, WordKind, WordUse
 from lingodroids.onboard.navigator import Navigator
 from lingodroids.onboard.reflex import Senses
 
@@ -92,6 +92,19 @@ class Telemetry:
             heartbeats=self._heartbeats,
             panorama=b"" if self._image is None else _jpeg(self._image),
             pose_cells=self._pose_cells(),
+        )
+
+    def snapshot(self, order: int) -> Snapshot:
+        chart, player = self._navigator.slam.map, self._player
+        ends = np.searchsorted(chart.live, chart.links.ends)
+        return Snapshot(
+            order=order,
+            experiences=[(x, y) for x, y, _ in chart.poses[chart.live].tolist()],
+            born=[chart.born[experience] for experience in chart.live],
+            links=[(start, end) for start, end in ends.tolist()],
+            uses={kind: player.uses(kind) for kind in WordKind},
+            meetings=player.meetings(),
+            readings=player.readings(),
         )
 
     def _most_changed(self, blocks: list[Floats]) -> dict[int, bytes]:

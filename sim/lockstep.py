@@ -93,9 +93,12 @@ class Lockstep:
             faults.cable("base", name, from_base),
             faults.cable("laser", name, from_laser),
         )
-        reflexed = self._reflexes[name].step(now, from_base, from_laser, self._drives[name])
-        pioneer.base.receive(now, faults.cable("base", name, reflexed.to_base))
-        pioneer.laser.receive(now, faults.cable("laser", name, reflexed.to_laser))
+        reflex = self._reflexes[name]
+        reflexed = reflex.step(now, from_base, from_laser, self._drives[name])
+        pioneer.base.receive(now, faults.cable("base", name, reflexed.to_base), reflex.base.baud)
+        if reflex.laser:
+            to_laser = faults.cable("laser", name, reflexed.to_laser)
+            pioneer.laser.receive(now, to_laser, reflex.laser.baud)
 
         if name in self._links:
             self._store(name, now, reflexed.records)

@@ -1,15 +1,13 @@
 """One endpoint of the link: envelopes on one side, datagrams on the other, and no I/O."""
 
-import functools
 import math
-import operator
 import secrets
 from collections import Counter
 from collections.abc import Callable, Sequence
 
 import msgspec
 
-from lingodroids.core import Envelope, Lane, Message
+from lingodroids.core import Envelope, Lane, Message, decoder_of
 from lingodroids.errors import UserError
 from lingodroids.link.datagram import (
     FRAGMENT_BYTES,
@@ -44,9 +42,7 @@ class Link:
         self._name = name
         self._key = key
         self._peers = {peer: Peer(name, nonce) for peer in peers}
-        self._messages: msgspec.msgpack.Decoder[Message] = msgspec.msgpack.Decoder(
-            functools.reduce(operator.or_, vocabulary)
-        )
+        self._messages = decoder_of(vocabulary)
 
     @property
     def idle(self) -> bool:

@@ -133,7 +133,7 @@ def test_the_driver_sends_only_bytes_that_aria_sent(traces):
     ):
         driver.drive(speed, math.radians(degrees))
         sent += driver.transmit(step / 20)
-    sent += driver.transmit(5) + driver.close() + connected(autobaud=2).transmit(0)
+    sent += driver.transmit(5) + b"".join(driver.farewell) + connected(autobaud=2).transmit(0)
     frames = [frame(payload) for payload in unframe(sent)]
     assert b"".join(frames) == sent
     assert {data.hex() for data in frames} <= aria

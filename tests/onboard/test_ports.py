@@ -98,5 +98,6 @@ def test_commands_are_written_one_at_a_time_with_a_gap(monkeypatch):
 def test_hanging_up_sends_the_whole_farewell(pty):
     hang_up(opened(pty.path), ArcosDriver())
     heard = bytearray()
-    until(lambda: heard.extend(pty.read()) or len(heard) >= len(ArcosDriver().close()))
-    assert heard == ArcosDriver().close()
+    farewell = b"".join(ArcosDriver.farewell)
+    until(lambda: heard.extend(pty.read()) or len(heard) >= len(farewell))
+    assert heard == farewell

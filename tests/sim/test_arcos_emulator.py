@@ -285,7 +285,7 @@ def test_it_connects_after_any_spell_of_loss_and_noise(seed):
 
 def test_closing_silences_and_stops_the_robot():
     bench = driving()
-    bench.robot.receive(4, bench.driver.close())
+    bench.robot.receive(4, b"".join(bench.driver.farewell))
     assert bench.robot.transmit(4, bench.ping) == b""
     assert bench.robot.baud == 9600
     assert speeds(bench.robot, 4, 2)[-1] == 0

@@ -95,14 +95,18 @@ def test_a_robot_moved_while_its_base_was_off_finds_itself_and_loses_no_time_by_
     day.wait(1)
     mind, body = day.minds[0], day.bodies[0]
     frame, order = body.pose.then(mind.slam.pose.inverse()), mind.order
-    left_s = mind._give_up_at - mind._navigator.now
+    left_s = mind.duty.left_s
     day.lockstep.faults.schedule.append(Fault("base-unplugged", "alpha", day.lockstep.now, 30))
     day.wait(10)
     others = body.pose.point, day.bodies[1].pose.point
     spots = Pose(0.8, 0.8, 1.0), Pose(4.7, 2.8, 2.0), Pose(4.7, 0.8, 3.0), Pose(0.8, 2.4)
     body.place(max(spots, key=lambda spot: min(math.dist(spot.point, at) for at in others)))
     day.until(lambda: mind._locator.finder, seconds=120)
+    lost_at = mind._navigator.now
+    mind._navigator.surroundings.add_contact(lost_at, np.array([mind._navigator.odometry.point]))
     day.until(lambda: not mind._locator.finder, seconds=400)
-    assert mind.order is order and mind._give_up_at - mind._navigator.now > left_s - 3
+    assert mind.order is order and mind.duty.left_s > left_s - 3
+    assert mind._navigator.now - lost_at < 0.5  # by which a script keeps its own deadlines
+    assert not mind._navigator.surroundings._contacts
     day.wait(5)
     assert math.dist(frame.then(mind.slam.pose).point, body.pose.point) < 0.3

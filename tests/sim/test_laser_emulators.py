@@ -39,7 +39,7 @@ def test_each_tick_brings_one_scan_until_the_driver_closes(kind):
     ticks = [round(scan.time * 10) for scan in run(driver, laser, range(100))]
     assert ticks[0] < 15 and ticks == [*range(ticks[0], 100)]
     assert laser.baud == driver.baud > power_on_baud
-    laser.receive(50, driver.close(), driver.baud)
+    laser.receive(50, b"".join(driver.farewell), driver.baud)
     laser.transmit(50, sweep)
     assert laser.transmit(51, sweep) == b"" and laser.baud == power_on_baud
 

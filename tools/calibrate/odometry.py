@@ -12,7 +12,7 @@ from lingodroids.geometry import Pose, wrap
 from lingodroids.mapping.settings import WheelSettings
 from lingodroids.onboard.reflex import PERIOD_S
 from lingodroids.onboard.reflex_process import ReflexProcess
-from lingodroids.onboard.safety import Drive
+from lingodroids.onboard.safety import DRIVE_LIFE_S, Drive
 from lingodroids.tools.calibrate.storage import load_calibration, save_calibration
 from lingodroids.tools.site import HERE, read_site
 
@@ -78,7 +78,7 @@ def _move(
             step, turn = step.then(change), turn + wrap(change.heading)
             moved_at = now if state.speed or state.turn_rate else moved_at
         if (step.length if speed else turn) < amount:
-            reflex.drive(Drive(speed, turn_rate, expires=now + 2.5 * PERIOD_S) if last else Drive())
+            reflex.drive(Drive(speed, turn_rate, expires=now + DRIVE_LIFE_S) if last else Drive())
             if now > moved_at + PATIENCE_S:
                 why = senses.fault or "something is in its way"
                 raise UserError(f"The robot cannot move: {why}. See `lingodroids doctor`.")

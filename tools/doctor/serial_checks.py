@@ -11,7 +11,15 @@ from lingodroids.onboard.arcos_config import Config
 from lingodroids.onboard.arcos_driver import ArcosDriver, BaseState
 from lingodroids.onboard.pioneer import FRONT_DISCS, SONAR_POSES
 from lingodroids.onboard.reflex import Reflex
-from lingodroids.onboard.safety import CREEP, STALE_DISC_S, STALE_S, Drive, SafetySettings
+from lingodroids.onboard.reflex_process import step_on_ports
+from lingodroids.onboard.safety import (
+    CREEP,
+    DRIVE_LIFE_S,
+    STALE_DISC_S,
+    STALE_S,
+    Drive,
+    SafetySettings,
+)
 from lingodroids.onboard.scanner import Scan, Scanner
 from lingodroids.tools.doctor.finding import Finding, judge
 from lingodroids.tools.doctor.line import Line, ticks
@@ -20,7 +28,7 @@ PATIENCE_S = 12.0  # to try every rate, close what was left open, and look
 ENOUGH_STATES, ENOUGH_SCANS = 40, 10
 LONGEST_WATCHDOG_MS = 2000  # what the gate leaves room for
 BEST_WATCHDOG_MS = 500  # room for a robot that comes the other way, too
-MOVE_S, REST_S, DRIVE_LIFE_S = 2.0, 1.0, 0.25
+MOVE_S, REST_S = 2.0, 1.0
 TURN_RATE = 0.3
 LEAST_SHARE = 0.4  # of the motion that was asked for
 
@@ -127,10 +135,7 @@ def check_wheels(reflex: Reflex, base: Line, laser: Line | None) -> Finding:
         pose = Pose(math.nan, math.nan, math.nan)
         for now in ticks(seconds):
             drive = Drive(speed, turn_rate, now + DRIVE_LIFE_S)
-            out = reflex.step(now, base.read(), laser.read() if laser else b"", drive)
-            base.write(out.to_base, reflex.base.baud)
-            if laser and reflex.laser:
-                laser.write(out.to_laser, reflex.laser.baud)
+            out = step_on_ports(reflex, now, base, laser, drive)
             pose = out.senses.base[-1].pose if out.senses.base else pose
         return pose
 
