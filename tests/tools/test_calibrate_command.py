@@ -3,6 +3,8 @@ import subprocess
 
 import pytest
 
+from lingodroids.errors import UserError
+from lingodroids.tools.calibrate import sound
 from lingodroids.tools.calibrate.storage import load_calibration, save_calibration
 from lingodroids.tools.site import read_site, write_key
 
@@ -69,3 +71,18 @@ def test_a_mistake_gets_one_line(run, site, arguments, cure):
     result = run("calibrate", *arguments.split(), cwd=site.folder)
     [message] = result.stderr.splitlines()
     assert result.returncode == 1 and cure in message
+
+
+def test_hearing_needs_the_volume_and_not_just_any_measurement(site):
+    save_calibration(site, "alpha", {"wheels": {"scale": 1.01}})
+    with pytest.raises(UserError, match="calibrate audio alpha"):
+        sound.hearing("alpha", site=site.folder)
+
+
+@pytest.mark.parametrize("partner", [None, "gamma", "nobody"])
+def test_among_three_robots_hearing_needs_a_partner(site, partner):
+    with (site.folder / "site.toml").open("a") as file:
+        file.write("\nrobots.gamma.address = '127.0.0.1:2'")
+    with pytest.raises(UserError, match="--partner, and one of: alpha, beta"):
+        sound.hearing("gamma", partner=partner, site=site.folder)
+    assert sound._pair(read_site(site.folder), "gamma", "beta") == ["beta", "gamma"]

@@ -1,7 +1,6 @@
 """`lingodroids calibrate odometry`."""
 
 import math
-import sys
 import time
 from pathlib import Path
 
@@ -13,6 +12,7 @@ from lingodroids.mapping.settings import WheelSettings
 from lingodroids.onboard.reflex import PERIOD_S
 from lingodroids.onboard.reflex_process import ReflexProcess
 from lingodroids.onboard.safety import DRIVE_LIFE_S, Drive
+from lingodroids.tools.calibrate.prompts import ask, ask_number
 from lingodroids.tools.calibrate.storage import load_calibration, save_calibration
 from lingodroids.tools.site import HERE, read_site
 
@@ -35,13 +35,13 @@ def odometry(robot: str, /, *, site: Path = HERE) -> None:
     place = read_site(site)
     load_calibration(place, robot)  # a damaged file is better found before the measuring
     with ReflexProcess(place.robot(robot), place.settings.robot.safety, 0.0) as reflex:
-        _ask("Clear 3.5 m ahead. Tape the axle's middle and the robot's heading. Press Enter.")
+        ask("Clear 3.5 m ahead. Tape the axle's middle and the robot's heading. Press Enter.")
         line, _ = _move(reflex, SPEED, 0.0, DISTANCE)
-        ahead = _number("How far is the axle's middle along that heading, in metres?")
-        left = _number("And how far to the left of it? The right is negative.")
-        _ask("Tape the robot's heading again. Press Enter, and it turns once round.")
+        ahead = ask_number("How far is the axle's middle along that heading, in metres?")
+        left = ask_number("And how far to the left of it? The right is negative.")
+        ask("Tape the robot's heading again. Press Enter, and it turns once round.")
         _, turn = _move(reflex, 0.0, TURN_RATE, math.tau)
-        past = _number("How many degrees did it turn past the tape? Short of it is negative.")
+        past = ask_number("How many degrees did it turn past the tape? Short of it is negative.")
     wheels = fit_wheels(line, (ahead, left), turn, math.tau + math.radians(past))
     save_calibration(place, robot, {"wheels": msgspec.to_builtins(wheels)})
     print(f"Scale: {wheels.scale:g}. Turn scale: {wheels.turn_scale:g}.", end=" ")
@@ -84,19 +84,3 @@ def _move(
                 raise UserError(f"The robot cannot move: {why}. See `lingodroids doctor`.")
         elif now > moved_at + SETTLING_S:
             return step, turn
-
-
-def _ask(prompt: str) -> str:
-    print(prompt, file=sys.stderr, flush=True)
-    if not (line := sys.stdin.readline()):
-        raise UserError("The input ended before the measurements. Run this in a terminal.")
-    return line
-
-
-def _number(prompt: str) -> float:
-    while True:
-        try:
-            if math.isfinite(number := float(_ask(prompt).replace(",", "."))):
-                return number
-        except ValueError:
-            print("Type a number alone, such as 1.98.", file=sys.stderr)

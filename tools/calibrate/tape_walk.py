@@ -15,6 +15,7 @@ from lingodroids.onboard.earshot import HearingSettings, Reading
 from lingodroids.onboard.hearing import MESSAGES, Hearing
 from lingodroids.onboard.sound_card import SoundCard
 from lingodroids.settings import Positive
+from lingodroids.tools.calibrate.prompts import ask
 
 POLL_S = 0.01
 JOINING_S = 180.0
@@ -54,12 +55,12 @@ class TapeWalk:
         self._distance_m = 0.0
         self._finished: Finished | None = None
 
-    def lead(self, distances: Sequence[float], beeps: int, ask: Callable[[float], None]) -> None:
+    def lead(self, distances: Sequence[float], beeps: int) -> None:
         complete = False
         try:
             hearing = self._join()
             for self._distance_m in distances:
-                ask(self._distance_m)
+                ask(f"Stand the robots {self._distance_m:g} m apart, step back, and press Enter.")
                 self._tell(Placed(self._distance_m))
                 for _ in range(beeps):
                     out = Output()
