@@ -14,7 +14,7 @@ from lingodroids import disk
 from lingodroids.errors import UserError
 from lingodroids.host.run_folder import RUNS, beginning
 from lingodroids.runlog import LOG, end_time
-from lingodroids.tools.deploy.installer import ROOT
+from lingodroids.tools.deploy.layout import ROOT
 from lingodroids.tools.deploy.ssh import Ssh
 from lingodroids.tools.site import read_field_settings
 

@@ -1,5 +1,6 @@
 """The host's half of `lingodroids deploy`."""
 
+import inspect
 import json
 import sys
 import tempfile
@@ -12,14 +13,19 @@ from cyclopts import Parameter
 
 from lingodroids.errors import UserError
 from lingodroids.link.address import split_address
-from lingodroids.tools.deploy import installer, libraries
+from lingodroids.tools.deploy import installer, layout, libraries, service
 from lingodroids.tools.deploy.computer import Computer, survey
 from lingodroids.tools.deploy.parcel import pack
 from lingodroids.tools.deploy.ssh import Ssh
 from lingodroids.tools.site import HERE, Site, read_site
 
-# Unbuffered, to leave the rest of the stream to the installer.
-BOOTSTRAP = "import json, sys; exec(json.loads(sys.stdin.buffer.raw.readline()))"
+# It reads its line unbuffered, to leave the rest of the stream to the installer.
+BOOTSTRAP = (
+    "import json, sys, types; "
+    "[exec(source, vars(sys.modules.setdefault(name, types.ModuleType(name)))) "
+    "for name, source in json.loads(sys.stdin.buffer.raw.readline())]"
+)
+INSTALLER = {layout.__name__: layout, service.__name__: service, "__main__": installer}
 
 
 def deploy(
@@ -106,7 +112,7 @@ def _recognise(site: Site, target: str, computer: Computer) -> str:
 def _run_installer(
     ssh: Ssh, computer: Computer, flags: list[str], send: Callable[[IO[bytes]], None]
 ) -> None:
-    source = json.dumps(Path(installer.__file__).read_text("utf-8"))
+    source = json.dumps([(name, inspect.getsource(each)) for name, each in INSTALLER.items()])
     with ssh.running(computer.python, "-I", "-c", BOOTSTRAP, *flags) as process:
         assert process.stdin and process.stdout
         with suppress(BrokenPipeError):  # the installer or ssh has said why

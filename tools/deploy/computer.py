@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from lingodroids.errors import UserError
-from lingodroids.tools.deploy.installer import ROOT
+from lingodroids.tools.deploy.layout import ROOT
 from lingodroids.tools.deploy.ssh import Ssh
 
 MACHINES = ("x86_64", "aarch64")  # those for which numba has wheels

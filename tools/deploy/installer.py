@@ -1,13 +1,11 @@
 """The robot's half of `lingodroids deploy`.
 
-The host sends this file to the robot's bare Python, so it imports only the standard library.
-Nothing that the service uses is changed in place: a release is made ready beside it, and then one
-link, `current`, moves. docs/deploy.md shows the folders.
+The host sends this file, `layout` and `service` to the robot's bare Python, so they import only the
+standard library and each other. Nothing that the service uses is changed in place: a release is
+made ready beside it, and then one link, `current`, moves.
 """
 
 import fcntl
-import glob
-import json
 import os
 import select
 import shlex
@@ -16,39 +14,26 @@ import subprocess
 import sys
 import sysconfig
 import tarfile
-import time
 import venv
-from contextlib import suppress
 from pathlib import Path
-from typing import NamedTuple
 
-ROOT = "lingodroids-robot"  # in the home folder
-UNIT, MANIFEST = "lingodroids.service", "release.json"
+from lingodroids.tools.deploy.layout import (
+    MANIFEST,
+    STDERR,
+    Failure,
+    Manifest,
+    current,
+    incoming,
+    move,
+    read_manifest,
+    root,
+    say,
+)
+from lingodroids.tools.deploy.service import POLL_S, check_idle, linger, switch
+
 KEPT_RELEASES = 3
 SILENCE_S = 120  # from the host, while it sends
-START_S = 180
-STEADY_S = 3
-POLL_S = 0.2
-STDIN, STDERR = 0, 2
-
-root = Path.home() / ROOT
-current, incoming = root / "current", root / "incoming"
-
-
-class Manifest(NamedTuple):
-    format: int
-    version: str
-    robot: str
-    port: int
-    pyaudio: str  # the folder of the robot's own
-    # Digests, of which the first two name folders that releases share.
-    libraries: str
-    program: str
-    settings: str
-
-
-class Failure(Exception):
-    """Names the cause and the cure."""
+STDIN = 0
 
 
 class Host:
@@ -137,89 +122,6 @@ def previous() -> Path:
     return (current / "previous").resolve()
 
 
-def switch(release: Path) -> None:
-    """Run a release, or else the one that ran before. It needs nothing more from the host."""
-    before = current.resolve() if current.exists() else None
-    say(f"Starting release {release.name}")
-    since = time.time()
-    start(release)
-    if healthy(read_manifest(release).port):
-        return
-    log = ["journalctl", f"--user-unit={UNIT}", f"--since=@{since:.0f}", "--lines=30", "-o", "cat"]
-    say(subprocess.run(log, capture_output=True, text=True).stdout.rstrip())
-    failed = f"Release {release.name} did not start, and its log is above."
-    if before and before != release:
-        start(before)
-        state = "runs again" if healthy(read_manifest(before).port) else "is back, and fails too"
-        raise Failure(f"{failed} Release {before.name} {state}.")
-    systemctl("disable", "--now")
-    raise Failure(f"{failed} The service is off. Correct the cause, and deploy again.")
-
-
-def start(release: Path) -> None:
-    if status()["ActiveState"] not in ("inactive", "failed"):
-        systemctl("stop")  # first, so that it saves its map under its own release
-    for name in ("site.toml", "site.key"):
-        link(root / name, Path("current", name))
-    link(root / "lingodroids", Path("current/program/lingodroids"))
-    command, unit = Path.home() / ".local/bin/lingodroids", Path.home() / ".config/systemd/user"
-    if not os.path.lexists(command):
-        link(command, root / "lingodroids")
-    shutil.copy(release / UNIT, root / "next")
-    os.sync()  # a robot's computer is often switched off without warning
-    move(root / "next", unit / UNIT)
-    link(current, Path("releases", release.name))
-    os.sync()
-    systemctl("enable")  # which also reloads the unit
-    systemctl("restart")
-
-
-def healthy(port: int) -> bool:
-    """Whether the service comes to listen on its port, and keeps running."""
-    deadline, steady_since = time.monotonic() + START_S, time.monotonic()
-    while (now := time.monotonic()) < deadline and (state := status())["Result"] == "success":
-        if udp_sockets(port).isdisjoint(open_files(state["MainPID"])):
-            steady_since = now
-        if now - steady_since >= STEADY_S:
-            return True
-        time.sleep(POLL_S)
-    return False
-
-
-def udp_sockets(port: int) -> set[str]:
-    """Those bound to a port, as `open_files` names them."""
-    tables = [path.read_text().splitlines()[1:] for path in Path("/proc/net").glob("udp*")]
-    rows = [row.split() for table in tables for row in table]
-    return {f"socket:[{row[9]}]" for row in rows if row[1].endswith(f":{port:04X}")}
-
-
-def open_files(pid: str) -> list[str]:
-    """None for a stopped service, whose pid is 0."""
-    names = []
-    for file in glob.glob(f"/proc/{pid}/fd/*"):  # noqa: PTH207 (this one lets a process end)
-        with suppress(OSError):  # closed while we looked
-            names.append(str(Path(file).readlink()))
-    return names
-
-
-def check_idle(interrupt: bool) -> None:
-    """A robot holds a log open from the start of a run until its end, and at no other time."""
-    if not interrupt and any(name.endswith(".mcap") for name in open_files(status()["MainPID"])):
-        raise Failure("The robot is in a run. Wait for the run to end, or give --interrupt.")
-
-
-def linger() -> None:
-    """Without this, a user's services run only while the user is logged in."""
-    user = str(os.getuid())
-    shown = subprocess.run(["loginctl", "show-user", user], capture_output=True, text=True)
-    enable = ["loginctl", "--no-ask-password", "enable-linger", user]
-    if "Linger=yes" not in shown.stdout and subprocess.run(enable, capture_output=True).returncode:
-        raise Failure(
-            "The service would stop at logout. "
-            "Run `sudo loginctl enable-linger $USER` on the robot, and deploy again."
-        )
-
-
 def prune() -> None:
     chain = [current.joinpath(*["previous"] * steps) for steps in range(KEPT_RELEASES)]
     kept = {each.resolve().name: read_manifest(each) for each in chain if each.exists()}
@@ -228,39 +130,6 @@ def prune() -> None:
         for folder in list((root / kind).iterdir()):
             if folder.name not in needed:  # moved first, lest half of it pass for the whole
                 shutil.rmtree(folder.rename(incoming))
-
-
-def status() -> dict[str, str]:
-    shown = systemctl("show", "--property=ActiveState,Result,MainPID")
-    return dict(line.split("=", 1) for line in shown.splitlines())
-
-
-def systemctl(*words: str) -> str:
-    command = ["systemctl", "--user", *words, UNIT]
-    done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, text=True)
-    if done.returncode:
-        raise Failure(f"{done.stderr}`{shlex.join(command)}` failed. Make it work, and try again.")
-    return done.stdout
-
-
-def read_manifest(release: Path) -> Manifest:
-    return Manifest(**json.loads((release / MANIFEST).read_text()))
-
-
-def link(path: Path, target: Path) -> None:
-    """Make or replace a link in one step."""
-    (root / "next").symlink_to(target)
-    move(root / "next", path)
-
-
-def move(source: Path, destination: Path) -> None:
-    destination.parent.mkdir(parents=True, exist_ok=True)
-    source.replace(destination)
-
-
-def say(text: str) -> None:
-    with suppress(BrokenPipeError):  # a switch goes on without its host
-        os.write(STDERR, f"{text}\n".encode())
 
 
 def main(flags: list[str]) -> None:

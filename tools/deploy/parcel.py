@@ -13,7 +13,7 @@ from lingodroids import __version__
 from lingodroids.link.address import split_address
 from lingodroids.tools.deploy import libraries
 from lingodroids.tools.deploy.computer import Computer
-from lingodroids.tools.deploy.installer import MANIFEST, ROOT, UNIT, Manifest
+from lingodroids.tools.deploy.layout import MANIFEST, ROOT, UNIT, Manifest
 from lingodroids.tools.progress import progress_bar
 from lingodroids.tools.site import KEY_FILE, SITE_FILE, Site
 

@@ -57,7 +57,7 @@ class Lab:
         self.edit("tools/deploy/warm_up.py", lambda _: WARM_UP)
         self.edit("__init__.py", lambda text: text + ROBOT)
         self.edit(
-            "tools/deploy/installer.py",
+            "tools/deploy/service.py",
             lambda text: text.replace("STEADY_S = 3", "STEADY_S = 0.3"),
         )
         self.launch("init", self.site).communicate()
