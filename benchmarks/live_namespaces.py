@@ -12,7 +12,7 @@ from pathlib import Path
 from lingodroids.host.run_folder import create_run_folder
 from lingodroids.sim import recipes
 from lingodroids.sim.simulation import Simulation
-from lingodroids.tools.progress import show_summary
+from lingodroids.tools.narration import show_summary
 from lingodroids.tools.simulate.live import run_live
 
 MACHINES = {"host": "10.74.0.1", "alpha": "10.74.0.2", "beta": "10.74.0.3"}

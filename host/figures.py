@@ -1,4 +1,4 @@
-"""The paper's pictures of maps and lexicons, drawn for a run. Each has a panel for each robot."""
+"""The paper's pictures of maps and lexicons, each drawn for one robot of a run."""
 
 import math
 from collections.abc import Sequence
@@ -32,26 +32,25 @@ def floor_plan_figure(scene: Scene, robot: str, stage: Stage) -> Figure:
     chart = scene.chart(robot, stage)
     corners = [(0, 0), scene.picture[1:]] if scene.picture else []
     view = _view([chart.experiences, *scene.faces, np.reshape(corners, (-1, 2))])
-    figure, [axes] = _map_panels(scene, [robot], view)
+    figure, axes = _map_panel(scene, robot, view)
     _draw_map(axes, chart, TRACK, alpha=0.8)
     return figure
 
 
-def toponym_figure(scene: Scene, robots: Sequence[str], stage: Stage) -> Figure:
-    """Figures 3 and 6: each map, coloured by the word that its robot would use at each point."""
-    charts = {robot: scene.chart(robot, stage) for robot in scene.results.robots}
-    # Every robot's panel shows the same ground, even when each is drawn alone.
+def toponym_figure(scene: Scene, robot: str, stage: Stage) -> Figure:
+    """Figures 3 and 6: the map, coloured by the word that its robot would use at each point."""
+    charts = {name: scene.chart(name, stage) for name in scene.results.robots}
+    # Every robot's panel shows the same ground.
     shown = [(chart.experiences, _prototypes(chart.toponyms)) for chart in charts.values()]
     view = _view([points for pair in shown for points in pair])
-    figure, panels = _map_panels(scene, robots, view)
-    for robot, axes in zip(robots, panels, strict=True):
-        chart = charts[robot]
-        _draw_territories(axes, scene, chart.toponyms, view)
-        _draw_map(axes, chart, INK, alpha=0.35)
-        colours = [scene.colours[word] for word in chart.toponyms.words]
-        places = _prototypes(chart.toponyms)
-        axes.scatter(places[:, 0], places[:, 1], s=22, c=colours, ec=INK, lw=0.7, zorder=4)
-        _label(axes, scene, chart.toponyms, places)
+    figure, axes = _map_panel(scene, robot, view)
+    chart = charts[robot]
+    _draw_territories(axes, scene, chart.toponyms, view)
+    _draw_map(axes, chart, INK, alpha=0.35)
+    colours = [scene.colours[word] for word in chart.toponyms.words]
+    places = _prototypes(chart.toponyms)
+    axes.scatter(places[:, 0], places[:, 1], s=22, c=colours, ec=INK, lw=0.7, zorder=4)
+    _label(axes, scene, chart.toponyms, places)
     return figure
 
 
@@ -95,27 +94,23 @@ def _view(shown: Sequence[Floats]) -> Bbox:
     return view.expanded(max(1, view.height / view.width / 2), max(1, view.width / view.height / 2))
 
 
-def _map_panels(scene: Scene, robots: Sequence[str], view: Bbox) -> tuple[Figure, list[Axes]]:
+def _map_panel(scene: Scene, robot: str, view: Bbox) -> tuple[Figure, Axes]:
     height = PANEL_INCHES * view.height / view.width
-    figure = Figure((PANEL_INCHES * len(robots), height + TITLE_INCHES))
-    share, top = 1 / len(robots), height / (height + TITLE_INCHES)
-    panels = []
-    for index, robot in enumerate(robots):
-        box = (share * (index + 0.01), 0, share * 0.98, top)
-        axes = figure.add_axes(box, xlim=view.intervalx, ylim=view.intervaly, aspect="equal")
-        axes.apply_aspect()
-        axes.set_axis_off()
-        axes.add_collection(LineCollection(list(scene.faces), color=INK, lw=0.9, zorder=3))
-        if scene.picture:
-            _draw_picture(axes, scene.picture)
-        _title(figure, robot, left=share * index)
-        _draw_scale(axes, view)
-        panels.append(axes)
-    return figure, panels
+    figure = Figure((PANEL_INCHES, height + TITLE_INCHES))
+    box = (0.01, 0, 0.98, height / (height + TITLE_INCHES))
+    axes = figure.add_axes(box, xlim=view.intervalx, ylim=view.intervaly, aspect="equal")
+    axes.apply_aspect()
+    axes.set_axis_off()
+    axes.add_collection(LineCollection(list(scene.faces), color=INK, lw=0.9, zorder=3))
+    if scene.picture:
+        _draw_picture(axes, scene.picture)
+    _title(figure, robot)
+    _draw_scale(axes, view)
+    return figure, axes
 
 
-def _title(figure: Figure, text: str, left: float = 0) -> None:
-    figure.text(left + 0.01, 0.99, text, va="top", size=11, weight="bold", c=INK, parse_math=False)
+def _title(figure: Figure, text: str) -> None:
+    figure.text(0.01, 0.99, text, va="top", size=11, weight="bold", c=INK, parse_math=False)
 
 
 def _draw_scale(axes: Axes, view: Bbox) -> None:

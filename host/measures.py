@@ -168,11 +168,7 @@ MEASURES = {
         for field, title, unit in (
             ("words", "words", COUNT),
             ("production", "production", SHARE),
-            (
-                "comprehension",
-                "comprehension",
-                DEGREES if key == "directions" else METRES,
-            ),
+            ("comprehension", "comprehension", DEGREES if key == "directions" else METRES),
             ("bits", "mutual information", BITS),
         )
     },

@@ -69,15 +69,12 @@ def write_report(
 def _figures(scene: Scene, last_stage: Stage) -> Iterator[tuple[str, str, "Figure"]]:
     from lingodroids.host import figures  # matplotlib is slow to import
 
-    def toponyms(scene: Scene, robot: str, stage: Stage) -> "Figure":
-        return figures.toponym_figure(scene, [robot], stage)
-
     subjects = {
         "plan": (figures.floor_plan_figure, Stage.EXPLORATION),
-        "toponyms": (toponyms, Stage.EXPLORATION),
+        "toponyms": (figures.toponym_figure, Stage.EXPLORATION),
         "distances": (figures.distance_figure, Stage.GENERATIVE),
         "directions": (figures.direction_figure, Stage.GENERATIVE),
-        "all_toponyms": (toponyms, last_stage),
+        "all_toponyms": (figures.toponym_figure, last_stage),
     }
     for subject, (draw, stage) in subjects.items():
         if scene.results.is_surveyed(stage):

@@ -1,6 +1,7 @@
 """Writing that outlasts a kill, a power cut and a full disk."""
 
 import errno
+import fcntl
 import io
 import os
 import shutil
@@ -9,8 +10,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import IO, Any, TypeVar
 
+from lingodroids.errors import UserError
 from lingodroids.notices import Notices
 
 RETRY_S = 1.0
@@ -45,6 +47,14 @@ def open_patiently(path: Path, mode: str) -> io.BufferedWriter:
 
 def make_folder(path: Path) -> None:
     patiently(partial(path.mkdir, parents=True, exist_ok=True), path)
+
+
+def claim(file: IO[Any], rival: str) -> None:
+    """Lock an open file until it is closed. `rival` says what holds it, if something does."""
+    try:
+        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError as error:
+        raise UserError(f"{rival}. Let it end first.") from error
 
 
 def sync(file: io.BufferedWriter) -> None:

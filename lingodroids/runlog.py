@@ -1,6 +1,5 @@
 """The run log: an append-only MCAP file of JSON records, which is also the journal."""
 
-import fcntl
 import io
 import struct
 from collections.abc import Iterable, Iterator, Sequence
@@ -135,10 +134,7 @@ def check_idle(path: Path) -> None:
 
 
 def _claim(file: IO[bytes], path: Path) -> None:
-    try:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError as error:
-        raise UserError(f"Another program is writing {path}. Let it end first.") from error
+    disk.claim(file, f"Another program is writing {path}")
 
 
 def read_log(path: Path, vocabulary: Sequence[type[Message]]) -> Iterator[tuple[float, Message]]:

@@ -20,6 +20,7 @@ from lingodroids.onboard.storage import MAP, Saving, life_map
 from lingodroids.runlog import LOG, read_log
 
 KEPT_DIFFERENCES = 5
+RECORDS = (*notes.RECORDS, Setup, Step, RecordedFrame, Saving)
 WIRE = decoder_of(VOCABULARY)
 
 
@@ -66,8 +67,7 @@ def replay(folder: Path, advance: Callable[[float], None] = lambda time: None) -
     """Each recorded life in a robot's folder, once it has been replayed."""
     earlier: list[tuple[float, Message]] = []
     life, png, woke = None, b"", None
-    kinds = [*notes.RECORDS, Setup, Step, RecordedFrame, Saving]
-    for time, record in read_log(folder / LOG, kinds):
+    for time, record in read_log(folder / LOG, RECORDS):
         match record:
             case Woke():
                 if life:

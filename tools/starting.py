@@ -1,6 +1,5 @@
 """`--resume` and `--from`: the checks that `sim` and `host` share, and a field run's outset."""
 
-import json
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -15,6 +14,7 @@ from lingodroids.host.agenda import Stage
 from lingodroids.host.branch import branch_at, inherit
 from lingodroids.host.journal import Began
 from lingodroids.host.run_folder import JOURNAL, beginning, new_run_name
+from lingodroids.host.summary import SUMMARY, read_summary
 from lingodroids.runlog import write_log
 from lingodroids.tools.site import Site, SiteSettings, read_field_settings
 
@@ -29,9 +29,8 @@ def check_start(resume: Path | None, earlier: Path | None, stage: Stage | None) 
 def check_unfinished(folder: Path) -> None:
     if not (folder / JOURNAL).is_file():
         raise UserError(f"{folder} has no {JOURNAL}. Give a run's folder.")
-    summary = folder / "summary.json"
-    is_concluded = summary.is_file() and (folder / "report.html").is_file()
-    if is_concluded and json.loads(summary.read_bytes())["complete"]:
+    is_concluded = (folder / SUMMARY).is_file() and (folder / "report.html").is_file()
+    if is_concluded and read_summary(folder).complete:
         raise UserError(f"{folder} is complete. To play its stages again, use --from and --stage.")
 
 

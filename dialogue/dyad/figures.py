@@ -162,10 +162,8 @@ def _bars(axes: Axes, groups: Mapping[str, Sequence[Any]]) -> None:
     width = 0.8 / len(groups)
     for index, (condition, rows) in enumerate(groups.items()):
         mean, half = _mean_and_margin(rows)
-        places, (label, colour) = (
-            np.arange(len(mean)) - 0.4 + (index + 0.5) * width,
-            _style(condition),
-        )
+        places = np.arange(len(mean)) - 0.4 + (index + 0.5) * width
+        label, colour = _style(condition)
         axes.bar(places, mean, width, yerr=half, color=colour, label=label, error_kw={"lw": 0.8})
 
 

@@ -93,10 +93,8 @@ class Board:
         self.glimpses[robot], show = glimpse, self.console.show
         for index, block in glimpse.changed.items():
             show(f"links/{robot}/{index}", block)
-        counts, pictures = (
-            (glimpse.experiences, glimpse.blocks),
-            (glimpse.panorama, glimpse.pose_cells),
-        )
+        counts = glimpse.experiences, glimpse.blocks
+        pictures = glimpse.panorama, glimpse.pose_cells
         show(f"sight/{robot}", Sight(glimpse.pose, glimpse.route, *counts, *pictures))
         if speech := glimpse.speech:
             self._places.update(use.word for use in speech.uses.get(WordKind.TOPONYM, []))

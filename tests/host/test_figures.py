@@ -26,8 +26,9 @@ def surveys(points, uses, stage=STAGE):
 
 def test_each_word_is_shown_at_its_place_and_in_its_own_colour(journal, fold):
     backdrop = Backdrop(np.empty((0, 4)), {"ann": Pose(1, 0), "bob": Pose(-19, 10, -np.pi / 2)})
-    figure = figures.toponym_figure(Scene(fold(journal), backdrop), ("ann", "bob"), STAGE)
-    ann, bob = map(labels, figure.axes)
+    scene = Scene(fold(journal), backdrop)
+    panels = [figures.toponym_figure(scene, robot, STAGE).axes[0] for robot in ("ann", "bob")]
+    ann, bob = map(labels, panels)
     assert ann["reya"].xy == pytest.approx((5, 10))
     assert bob["reya"].xy == pytest.approx((5, 11.5))
     assert [word for word, label in bob.items() if label.get_style() == "italic"] == ["reya"]
@@ -36,7 +37,7 @@ def test_each_word_is_shown_at_its_place_and_in_its_own_colour(journal, fold):
     assert len(set(colours[0])) == 3
     assert [
         territory.get_paths()[0].contains_point((9, 1))
-        for territory in figure.axes[1].collections
+        for territory in panels[1].collections
         if hasattr(territory, "levels")
     ] == [False, True, False]
 
@@ -57,7 +58,7 @@ def test_without_a_floor_plan_a_slanting_room_is_drawn_upright(fold):
 def test_crowded_labels_make_room_for_each_other(fold):
     uses = [WordUse(f"ku{index}o", (5 + 0.05 * index, 5.0)) for index in range(10)]
     scene = Scene(fold(surveys([(0.0, 0.0), (10.0, 10.0)], {WordKind.TOPONYM: uses})), None)
-    figure = figures.toponym_figure(scene, ["ann"], STAGE)
+    figure = figures.toponym_figure(scene, "ann", STAGE)
     FigureCanvasAgg(figure).draw()
     boxes = [text.get_bbox_patch().get_window_extent() for text in labels(figure.axes[0]).values()]
     assert len(boxes) == 10
@@ -76,7 +77,7 @@ def test_robots_with_no_map_or_words_get_blank_panels(fold):
     scene = Scene(fold(surveys([], {})), None)
     for figure in (
         figures.floor_plan_figure(scene, "bob", STAGE),
-        figures.toponym_figure(scene, ["bob"], STAGE),
+        figures.toponym_figure(scene, "bob", STAGE),
         figures.distance_figure(scene, "bob", STAGE),
         figures.direction_figure(scene, "bob", STAGE),
     ):

@@ -38,7 +38,7 @@ def test_with_a_marked_map_it_moves_only_if_it_is_at_home(scenario, den, tmp_pat
     first = scenario([START, PARTNER], world=den, experiment={"exploring_limit_s": 50.0})
     first.until(lambda: first.recorded(OrderFinished), seconds=60)
     first.minds[0].marks.home = Place(0)
-    first.minds[0].order = Teleoperate(0, 0.0)
+    first.minds[0].duty.order = Teleoperate(0, 0.0)
     Memory(tmp_path, "alpha").keep(first.minds[0])
 
     day = scenario([stood_at, Pose(3.0, 2.8)], world=den)

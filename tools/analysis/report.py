@@ -15,7 +15,7 @@ from lingodroids.host.run_folder import create_run_folder
 from lingodroids.host.scene import Backdrop
 from lingodroids.tools.analysis.floor_plan import Plan, fit, read_plan
 from lingodroids.tools.analysis.stored_run import StoredRun
-from lingodroids.tools.progress import show_figures
+from lingodroids.tools.narration import show_figures
 from lingodroids.tools.study.terminal import print_table
 
 

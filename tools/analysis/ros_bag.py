@@ -104,11 +104,8 @@ def _journal(run: StoredRun) -> Iterator[Timed]:
         match record:
             case GamePlayed(order=order, response=response):
                 asked = " ".join((order.kind, *response.request.words))
-                yield (
-                    time,
-                    "/games",
-                    _text(f"{order.hearer}: {asked}? {order.speaker}: {response.word}"),
-                )
+                said = f"{order.hearer}: {asked}? {order.speaker}: {response.word}"
+                yield time, "/games", _text(said)
             case GoToPlayed(order=order, speaker=trip):
                 said = f"{order.speaker}: {order.kind} {trip.word}, with {order.hearer}"
                 yield time, "/games", _text(f"{said}: {record.outcome}")

@@ -20,8 +20,8 @@ from lingodroids.link.udp import UdpLink
 from lingodroids.messages import HOST
 from lingodroids.notices import Notices
 from lingodroids.runlog import end_time
+from lingodroids.tools.narration import show_summary, watching
 from lingodroids.tools.operating import DEFAULTS, ConsoleOptions, in_real_time, serving
-from lingodroids.tools.progress import show_summary, watching
 from lingodroids.tools.site import HERE, Site, read_site
 from lingodroids.tools.starting import check_start, resuming, starting
 

@@ -51,11 +51,8 @@ def robot(
         A new or empty folder, or its own from this run. The default is under the site's runs/.
     """
     place = read_site(site)
-    devices, calibration, settings = (
-        place.robot(name),
-        load_calibration(place, name),
-        place.settings,
-    )
+    devices, settings = place.robot(name), place.settings
+    calibration = load_calibration(place, name)
     own = _own_settings(place, name, calibration)
     memory = Memory(place.folder / RUNS, name)
     marked = memory.load_marked(own.mapping.wheels)
@@ -69,9 +66,8 @@ def robot(
         roster = sorted(settings.robots)
         with ExitStack() as stack:
             files = stack.enter_context(RobotFolder(folder, outlasts_power=True))
-            past = files.recollect(
-                run.name, Past(*marked) if marked else Past(RatSlam(own.mapping))
-            )
+            fresh = Past(*marked) if marked else Past(RatSlam(own.mapping))
+            past = files.recollect(run.name, fresh)
             mind = Mind(name, roster, own, settings.language, settings.seed, run.name, past)
             mind.tether.is_halted = memory.is_halted
             files.begin(run.now(), run.name, mind, past)

@@ -16,8 +16,8 @@ from lingodroids.sim import recipes
 from lingodroids.sim.resume import Offshoot, reopen
 from lingodroids.sim.settings import Recipe
 from lingodroids.sim.simulation import Simulation
+from lingodroids.tools.narration import show_summary, watching
 from lingodroids.tools.operating import DEFAULTS, ConsoleOptions, serving
-from lingodroids.tools.progress import show_summary, watching
 from lingodroids.tools.simulate.live import run_live
 from lingodroids.tools.simulate.watched import run_watched
 from lingodroids.tools.starting import check_start, check_unfinished

@@ -4,7 +4,6 @@ A job's folder is named after it, with a digest of its settings, and ends in `.u
 the work returns. So the folders are the only record, and changed settings never reuse a result.
 """
 
-import fcntl
 import hashlib
 import re
 import shutil
@@ -19,7 +18,7 @@ from typing import Any
 
 import msgspec
 
-from lingodroids.errors import UserError
+from lingodroids import disk
 from lingodroids.notices import Notices
 from lingodroids.tools.progress import progress_bar, stop_request
 from lingodroids.tools.study.attempt import POLL_S, SAVING_S, Work
@@ -172,8 +171,5 @@ def _slug(name: str) -> str:
 def _held(folder: Path) -> Iterator[int]:
     folder.mkdir(parents=True, exist_ok=True)
     with (folder / ".lock").open("w") as lock:
-        try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError as error:
-            raise UserError(f"Another study is running in {folder}. Let it end first.") from error
+        disk.claim(lock, f"Another study is running in {folder}")
         yield lock.fileno()

@@ -19,7 +19,7 @@ from lingodroids.sim.resume import Offshoot, reopen
 from lingodroids.sim.settings import RunSettings
 from lingodroids.sim.simulation import Simulation
 from lingodroids.sim.world import BUILT_IN
-from lingodroids.tools.progress import watching
+from lingodroids.tools.narration import watching
 from lingodroids.tools.study.design import Design
 from lingodroids.tools.study.runner import Job
 
