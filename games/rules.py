@@ -46,7 +46,7 @@ def what_direction(here: Point, facing: Point, target: Point) -> float:
 
 
 def where_is_there(here: Point, facing: Point, distance: float, direction: float) -> Point:
-    return Pose(*here, _bearing(here, facing) + direction).then(Pose(distance)).point
+    return Pose(*here, _bearing(here, facing) + direction).ahead(distance)
 
 
 def _bearing(start: Point, end: Point) -> float:

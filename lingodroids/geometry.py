@@ -11,6 +11,8 @@ Ints = NDArray[np.integer[Any]]
 Point = tuple[float, float]
 Angle = TypeVar("Angle", float, Floats)
 
+_made = tuple.__new__  # a named tuple's own constructor is written in Python, and slow
+
 
 def wrap(angle: Angle) -> Angle:
     return (angle + math.pi) % math.tau - math.pi
@@ -31,18 +33,20 @@ class Pose(NamedTuple):
 
     def then(self, step: "Pose") -> "Pose":
         """Where a step, given in this pose's frame, ends."""
-        cos, sin = math.cos(self.heading), math.sin(self.heading)
-        return Pose(
-            self.x + cos * step.x - sin * step.y,
-            self.y + sin * step.x + cos * step.y,
-            wrap(self.heading + step.heading),
-        )
+        (x, y, heading), (ahead, left, turn) = self, step
+        cos, sin = math.cos(heading), math.sin(heading)
+        x, y = x + cos * ahead - sin * left, y + sin * ahead + cos * left
+        return _made(Pose, (x, y, wrap(heading + turn)))
 
     def to(self, other: "Pose") -> "Pose":
         """The step from this pose to another."""
-        cos, sin = math.cos(self.heading), math.sin(self.heading)
-        x, y = other.x - self.x, other.y - self.y
-        return Pose(cos * x + sin * y, cos * y - sin * x, wrap(other.heading - self.heading))
+        (x, y, heading), (to_x, to_y, to_heading) = self, other
+        cos, sin, x, y = math.cos(heading), math.sin(heading), to_x - x, to_y - y
+        return _made(Pose, (cos * x + sin * y, cos * y - sin * x, wrap(to_heading - heading)))
+
+    def ahead(self, distance: float) -> Point:
+        x, y, heading = self
+        return x + math.cos(heading) * distance, y + math.sin(heading) * distance
 
     def inverse(self) -> "Pose":
         return self.to(Pose())

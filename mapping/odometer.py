@@ -38,7 +38,7 @@ class Odometer:
         self.bias, self._counted, self._seen, [self.scatter] = np.split(rows, [3, 6, 9])
 
     def correct(self, counted: Pose) -> Pose:
-        ahead, left, turn = (self.bias @ _along_chord(counted)).tolist()
+        ahead, left, turn = self.bias.dot(_along_chord(counted)).tolist()
         return Pose(0, 0, turn / 2).then(Pose(ahead, left, turn / 2))
 
     def expect(self, counted: Pose) -> Estimate:
@@ -69,7 +69,9 @@ class Odometer:
 
 def _along_chord(step: Pose) -> Floats:
     """In the frame halfway through its turn, where an arc runs straight ahead."""
-    return np.array([*Pose(0, 0, step.heading / 2).to(step).point, step.heading])
+    x, y, turn = step
+    cos, sin = math.cos(turn / 2), math.sin(turn / 2)
+    return np.array((cos * x + sin * y, cos * y - sin * x, turn))
 
 
 def _effort(step: Pose) -> float:

@@ -109,8 +109,9 @@ class RatSlam:
             self._time = time
             if frame:
                 self._key_frame(self.perception, frame)
-        self.trace.end_frame(time, self.anchor, self.offset)
-        return self.pose
+        offset = self.offset
+        self.trace.end_frame(time, self.anchor, offset)
+        return self.map.pose(self.anchor).then(offset)
 
     def finish(self) -> None:
         """Correct the map exactly, which on a large map takes longer than a frame."""

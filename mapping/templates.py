@@ -53,7 +53,7 @@ class Templates:
         best = (
             np.argpartition(-scores, count)[:count] if len(scores) > count else range(len(scores))
         )
-        found = [(self.cells[i], float(scores[i]), int(self._shifts[turns[i]])) for i in best]
+        found = [(self.cells[i], scores.item(i), self._shifts.item(turns.item(i))) for i in best]
         return sorted(found, key=lambda each: (-each[1], each[0]))
 
 

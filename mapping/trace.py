@@ -1,5 +1,6 @@
 """Where the robot was at each frame, kept relative to the map so that it moves with it."""
 
+import functools
 from array import array
 from collections import defaultdict
 
@@ -48,8 +49,8 @@ class Trace:
         return self.trajectory(len(self) - 1)[0][1] if self._rows else None
 
     def trajectory(self, first: int = 0) -> list[tuple[float, Pose]]:
-        rows = self.rows(first).tolist()
-        return [(time, self._chart.pose(int(at)).then(Pose(*offset))) for time, at, *offset in rows]
+        rows, anchors = self.rows(first).tolist(), functools.cache(self._chart.pose)
+        return [(time, anchors(int(at)).then(Pose(*offset))) for time, at, *offset in rows]
 
     def revisits(self, by_pose: bool) -> dict[int, int]:
         """For each frame at a known experience, a frame of the first visit there.

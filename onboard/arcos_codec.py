@@ -98,9 +98,9 @@ def position_unit(subtype: str) -> float:
 
 
 def _checksum(payload: bytes) -> bytes:
-    words, odd = divmod(len(payload), 2)
-    total: int = sum(struct.unpack_from(f">{words}H", payload)) & 0xFFFF
-    return (total ^ payload[-1] if odd else total).to_bytes(CHECK_SIZE, "big")
+    """The sum of its big-endian words, and any last byte by exclusive or."""
+    total = ((sum(payload[:-1:2]) << 8) + sum(payload[1::2])) & 0xFFFF
+    return (total ^ payload[-1] if len(payload) % 2 else total).to_bytes(CHECK_SIZE, "big")
 
 
 FRAMING = Framing(

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from lingodroids.errors import UserError
-from lingodroids.geometry import Floats
+from lingodroids.geometry import Floats, Ints
 from lingodroids.kernels import kernel
 from lingodroids.onboard.deframer import CHECK_SIZE, Framing
 
@@ -92,9 +92,16 @@ def variant(readings: int) -> bytes:
 
 def encode_scan(ranges: Floats, form: RangeFormat) -> bytes:
     """A scan's payload up to its status byte. A range that does not fit becomes an error code."""
-    counts: Floats = np.fmin(np.maximum(ranges, 0) * _UNITS_PER_METRE[form.unit] + 0.5, form.mask)
-    head = _SCAN_HEAD.pack(SCAN, form.unit << _UNIT_SHIFT | len(ranges))
-    return head + counts.astype("<u2").tobytes()
+    counts = np.empty(len(ranges), "<u2")
+    _count(counts, ranges, _UNITS_PER_METRE[form.unit], form.mask)
+    return _SCAN_HEAD.pack(SCAN, form.unit << _UNIT_SHIFT | len(ranges)) + counts.tobytes()
+
+
+@kernel
+def _count(counts: Ints, ranges: Floats, per_metre: int, mask: int) -> None:
+    for beam, metres in enumerate(ranges):
+        count = metres * per_metre + 0.5
+        counts[beam] = max(count, 0) if count < mask else mask
 
 
 def decode_scan(payload: bytes, form: RangeFormat) -> Floats | None:
@@ -104,7 +111,13 @@ def decode_scan(payload: bytes, form: RangeFormat) -> Floats | None:
     count = _SCAN_HEAD.unpack_from(payload)[1] & _COUNT_MASK
     if len(payload) <= _SCAN_HEAD.size + 2 * count or payload[-1] & _SEVERITY_MASK >= _ERROR:
         return None
-    counts = np.frombuffer(payload, "<u2", count, _SCAN_HEAD.size) & form.mask
-    ranges: Floats = counts / _UNITS_PER_METRE[form.unit]
-    ranges[counts > form.mask - _ERROR_CODES] = np.inf
+    ranges = np.empty(count)
+    _measure(ranges, payload[_SCAN_HEAD.size :], _UNITS_PER_METRE[form.unit], form.mask)
     return ranges
+
+
+@kernel
+def _measure(ranges: Floats, data: bytes, per_metre: int, mask: int) -> None:
+    for beam in range(len(ranges)):
+        count = (data[2 * beam] | data[2 * beam + 1] << 8) & mask
+        ranges[beam] = np.inf if count > mask - _ERROR_CODES else count / per_metre

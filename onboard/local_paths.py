@@ -5,7 +5,7 @@ import math
 
 import numpy as np
 
-from lingodroids.geometry import Floats, Point, Pose, distances
+from lingodroids.geometry import Floats, Point, Pose
 from lingodroids.kernels import kernel
 from lingodroids.onboard.pioneer import SWING_RADIUS
 from lingodroids.onboard.surroundings import CELL, SIDE, Surroundings
@@ -26,13 +26,23 @@ def plan(surroundings: Surroundings, start: Point, target: Point, tolerance: flo
 
 def follow(path: Floats, pose: Pose, top_speed: float) -> tuple[float, float]:
     """The speed and turn rate that chase a point a little way along a path."""
-    nearest = int(distances(path, pose.point).argmin())
+    nearest = _nearest(path, *pose.point)
     aim = pose.to(Pose(*path[min(nearest + round(LOOKAHEAD / CELL), len(path) - 1)].tolist()))
     if aim.length < CELL:
         return 0.0, 0.0
     bearing = math.atan2(aim.y, aim.x)
     speed = min(top_speed, 0.05 + aim.length) * max(1 - (bearing / TURN_ON_THE_SPOT) ** 2, 0)
     return speed, TURN_GAIN * bearing
+
+
+@kernel
+def _nearest(path: Floats, x: float, y: float) -> int:
+    nearest, least = 0, np.inf
+    for index in range(len(path)):
+        gap = math.hypot(path[index, 0] - x, path[index, 1] - y)
+        if gap < least:
+            nearest, least = index, gap
+    return nearest
 
 
 @kernel

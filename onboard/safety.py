@@ -74,9 +74,9 @@ class SafetyGate:
             self._fired = dict.fromkeys(FRONT_DISCS, base.time)
         for disc, distance in base.sonar:
             self._fired[disc] = base.time
-            echo = base.pose.then(SONAR_POSES[disc]).then(Pose(min(distance, FAR)))
+            echo = base.pose.then(SONAR_POSES[disc]).ahead(min(distance, FAR))
             self._pings[disc] += 1
-            self._echoes[disc, self._pings[disc] % ECHOES_KEPT] = echo.point
+            self._echoes[disc, self._pings[disc] % ECHOES_KEPT] = echo
 
     def see(self, scan: Scan) -> None:
         if self._base:

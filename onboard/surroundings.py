@@ -17,9 +17,8 @@ OCCUPIED = 0.4  # evidence runs from -1 to 1.5
 LASER_REACH = 3.0
 SONAR_REACH = 1.5  # beyond this, a cone is wider than a doorway
 CONE_RAYS = 13
+CONE_EDGE = 4  # rays that mark nothing, as a whole arc would smear the jambs across a doorway
 
-# Marking a whole arc would smear the jambs across a doorway, so only its middle counts.
-_ARC = np.where(np.abs(np.arange(CONE_RAYS) - CONE_RAYS // 2) <= 2, 0.6, 0.0)
 _SHARES = np.linspace(0.1, 1, 14)[:, None]
 
 
@@ -34,16 +33,15 @@ class Surroundings:
     def add_scan(self, pose: Pose, ranges: Floats) -> None:
         x, y, heading = pose.then(LASER_POSE)
         fan = (heading - math.pi / 2, math.pi / (len(ranges) - 1))
-        hits = np.ones(len(ranges))
-        _trace(self.evidence, *self._in_cells((x, y)), *fan, ranges, LASER_REACH, hits, 0.3)
+        _trace(self.evidence, *self._in_cells((x, y)), *fan, ranges, LASER_REACH, 0, 1.0, 0.3)
 
     def add_echo(self, pose: Pose, disc: int, distance: float) -> None:
         """Something lies on the arc. Silence proves little, as a glancing wall is silent too."""
         x, y, heading = pose.then(SONAR_POSES[disc])
         fan = (heading - SONAR_HALF_CONE, 2 * SONAR_HALF_CONE / (CONE_RAYS - 1))
         miss = 0.1 if math.isfinite(distance) else 0.01
-        ranges = np.full(CONE_RAYS, distance)
-        _trace(self.evidence, *self._in_cells((x, y)), *fan, ranges, SONAR_REACH, _ARC, miss)
+        ranges, start = np.full(CONE_RAYS, distance), self._in_cells((x, y))
+        _trace(self.evidence, *start, *fan, ranges, SONAR_REACH, CONE_EDGE, 0.6, miss)
 
     def add_contact(self, now: float, points: Floats) -> None:
         """What the robot ran into. The range sensors missed it, so they cannot clear it."""
@@ -73,7 +71,7 @@ class Surroundings:
     def in_plain_sight(self, start: Point, ends: Floats, width: float) -> NDArray[np.bool_]:
         """Whether the straight way to each end has been seen, and is that clear on both sides."""
         lines = self._cells(start + _SHARES * (ends[:, None] - start))
-        seen = (self.evidence[lines] < 0).mean(axis=1) > 0.7
+        seen = (self.evidence[lines] < 0).sum(axis=1) > 0.7 * len(_SHARES)
         in_sight: NDArray[np.bool_] = seen & (self.clearance[lines].min(axis=1) >= width)
         return in_sight
 
@@ -105,19 +103,24 @@ def _trace(
     step: float,
     ranges: Floats,
     reach: float,
-    hits: Floats,
+    edge: int,
+    hit: float,
     miss: float,
 ) -> None:
     """Lower the evidence along each ray of a fan, and raise it where the ray ends."""
+    cos, sin = np.empty(len(ranges)), np.empty(len(ranges))
     for ray in range(len(ranges)):
-        cos, sin = math.cos(first + ray * step), math.sin(first + ray * step)
+        cos[ray], sin[ray] = math.cos(first + ray * step), math.sin(first + ray * step)
+    for ray in range(len(ranges)):
+        dx, dy = cos[ray], sin[ray]
         for along in range(int(min(ranges[ray] - CELL, reach) / CELL)):
-            i, j = int(x + along * cos), int(y + along * sin)
-            if 0 <= i < SIDE and 0 <= j < SIDE:
+            # Unsigned, so that a cell before the grid's start lies past its end.
+            i, j = np.uint32(int(x + along * dx)), np.uint32(int(y + along * dy))
+            if i < SIDE and j < SIDE and evidence[i, j] > -1:
                 evidence[i, j] = max(evidence[i, j] - miss, -1.0)
-    for ray in range(len(ranges)):
-        if ranges[ray] < reach and hits[ray]:
-            i = int(x + ranges[ray] / CELL * math.cos(first + ray * step))
-            j = int(y + ranges[ray] / CELL * math.sin(first + ray * step))
-            if 0 <= i < SIDE and 0 <= j < SIDE:
-                evidence[i, j] = min(max(evidence[i, j], -0.3) + hits[ray], 1.5)
+    for ray in range(edge, len(ranges) - edge):
+        if ranges[ray] < reach:
+            i = np.uint32(int(x + ranges[ray] / CELL * cos[ray]))
+            j = np.uint32(int(y + ranges[ray] / CELL * sin[ray]))
+            if i < SIDE and j < SIDE:
+                evidence[i, j] = min(max(evidence[i, j], -0.3) + hit, 1.5)

@@ -23,7 +23,7 @@ class OdometrySettings(Settings, frozen=True):
 class Body:
     def __init__(self, pose: Pose, settings: OdometrySettings, rng: np.random.Generator) -> None:
         self.pose = pose
-        self.centre = _centre(pose)
+        self.centre = pose.ahead(BODY_CENTRE)
         self.speed = 0.0
         self.impacts: list[float] = []  # the speed of each collision
         self._settings = settings
@@ -36,7 +36,7 @@ class Body:
 
     def place(self, pose: Pose) -> None:
         """Carry it there."""
-        self.pose, self.centre, self.speed = pose, _centre(pose), 0.0
+        self.pose, self.centre, self.speed = pose, pose.ahead(BODY_CENTRE), 0.0
 
     def roll(
         self, distance: float, turn: float, dt: float, faces: Floats, others: Sequence[Point]
@@ -52,7 +52,7 @@ class Body:
             distance * self.scale + slip, turn * self.turn_scale + distance * self.drift + twist
         )
         pose = self.pose.then(step)
-        centre = _centre(pose)
+        centre = pose.ahead(BODY_CENTRE)
         gap = _gap(centre, faces, others)
         blocked = gap < 0 and gap < _gap(self.centre, faces, others)
         if blocked and not self._touching:
@@ -61,10 +61,6 @@ class Body:
         if not blocked:
             self.pose, self.centre, self.speed = pose, centre, abs(distance) / dt
         return not blocked
-
-
-def _centre(pose: Pose) -> Point:
-    return pose.then(Pose(BODY_CENTRE)).point
 
 
 def _gap(centre: Point, faces: Floats, others: Sequence[Point]) -> float:

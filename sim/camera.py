@@ -16,6 +16,7 @@ from lingodroids.sim.textures import TEXEL
 from lingodroids.sim.world import STRIP_START
 
 COLUMNS, ROWS = 180, 32  # square pixels, 2° wide, with the horizon in the middle
+PIXEL = math.tau / COLUMNS
 EYE_HEIGHT = 0.7
 LAYERS = 3  # a desk, the shelf behind it, and the wall behind that
 LAMP_SPACING = 2.4
@@ -77,43 +78,52 @@ def _render(
     pull_y: float,
     noise: Floats,
 ) -> NDArray[np.uint8]:
-    step = math.tau / COLUMNS
-    first = heading - math.pi + step / 2
-    shades = np.empty((COLUMNS, ROWS), np.float32)  # each column from the bottom up
+    first = heading - math.pi + PIXEL / 2
+    cos, sin = np.empty(COLUMNS), np.empty(COLUMNS)
     for column in range(COLUMNS):
-        cos, sin = math.cos(first + column * step), math.sin(first + column * step)
-        shades[column, : ROWS // 2] = 0.35
-        for row in range(ROWS // 2, ROWS):
-            reach = (CEILING - EYE_HEIGHT) / ((row + 0.5 - ROWS / 2) * step)
-            u, v = (x + reach * cos) / LAMP_SPACING, (y + reach * sin) / LAMP_SPACING
-            lamp = u - math.floor(u) < 0.25 and v - math.floor(v) < 0.5
-            shades[column, row] = 1.1 if lamp else 0.75
+        angle = first + column * PIXEL
+        cos[column], sin[column] = math.cos(angle), math.sin(angle)
+    shades = _floor_and_ceiling(x, y, cos, sin)
 
     over, painted = np.zeros(COLUMNS), np.zeros(COLUMNS, np.int64)
     for _ in range(LAYERS):
-        ranges, hits = cast(faces, x, y, first, step, over)
+        ranges, hits = cast(faces, x, y, first, PIXEL, over)
         for column in range(COLUMNS):
             face, distance = hits[column], max(ranges[column], 0.01)
             if face < 0:
                 continue
             dx, dy = faces[face, 2] - faces[face, 0], faces[face, 3] - faces[face, 1]
             length = math.sqrt(dx * dx + dy * dy)
-            ray_x = distance * math.cos(first + column * step)
-            ray_y = distance * math.sin(first + column * step)
+            ray_x, ray_y = distance * cos[column], distance * sin[column]
             along = ((x + ray_x - faces[face, 0]) * dx + (y + ray_y - faces[face, 1]) * dy) / length
-            texels = strip[int(faces[face, STRIP_START] + max(along, 0.0) / TEXEL)]
+            texel = int(faces[face, STRIP_START] + max(along, 0.0) / TEXEL)
             lit = 1 + 0.5 * np.sign(ray_x * dy - ray_y * dx) * (pull_x * dy - pull_y * dx) / length
-            rise = step * distance
+            rise = PIXEL * distance
             bottom = max(painted[column], math.ceil(ROWS / 2 - 0.5 - EYE_HEIGHT / rise))
             top = min(ROWS, math.ceil(ROWS / 2 - 0.5 + (faces[face, HEIGHT] - EYE_HEIGHT) / rise))
             for row in range(bottom, top):
                 height = EYE_HEIGHT + (row + 0.5 - ROWS / 2) * rise
-                shades[column, row] = lit * texels[min(int(height / TEXEL), len(texels) - 1)]
+                shade = strip[texel, min(int(height / TEXEL), strip.shape[1] - 1)]
+                shades[row, column] = lit * shade
             over[column], painted[column] = faces[face, HEIGHT], max(painted[column], top)
 
     frame = np.empty((ROWS, COLUMNS), np.uint8)
     for row in range(ROWS):
         for column in range(COLUMNS):
-            value = EXPOSURE * level * shades[COLUMNS - 1 - column, ROWS - 1 - row]
+            value = EXPOSURE * level * shades[ROWS - 1 - row, COLUMNS - 1 - column]
             frame[row, column] = min(max(value + noise[row * COLUMNS + column], 0.0), 255.0)
     return frame
+
+
+@kernel
+def _floor_and_ceiling(x: float, y: float, cos: Floats, sin: Floats) -> Floats:
+    """Rows from the bottom up, and columns counter-clockwise."""
+    shades = np.full((ROWS, COLUMNS), 0.35, np.float32)
+    for row in range(ROWS // 2, ROWS):
+        reach = (CEILING - EYE_HEIGHT) / ((row + 0.5 - ROWS / 2) * PIXEL)
+        for column in range(COLUMNS):  # with no branch, for the CPU's vector unit
+            u = (x + reach * cos[column]) / LAMP_SPACING
+            v = (y + reach * sin[column]) / LAMP_SPACING
+            lamp = (u - np.floor(u) < 0.25) & (v - np.floor(v) < 0.5)
+            shades[row, column] = 1.1 if lamp else 0.75
+    return shades

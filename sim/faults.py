@@ -63,6 +63,8 @@ class Faults:
 
     def cable(self, device: Literal["base", "laser"], robot: str, data: bytes) -> bytes:
         """What comes out of a serial cable's other end."""
+        if not self._present:
+            return data
         if (f"{device}-unplugged", robot) in self._present:
             return b""
         if (f"{device}-noisy", robot) in self._present:
@@ -73,6 +75,8 @@ class Faults:
 
     def drops(self, *ends: str, with_host: bool) -> bool:
         """Whether a datagram between two endpoints is lost."""
+        if not self._present:
+            return False
         kinds = {kind for kind, robot in self._present if robot in ends}
         if kinds & {"cut-off", "cut-from-host" if with_host else "cut-from-robots"}:
             return True

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from lingodroids.geometry import Floats, Pose, distances
+from lingodroids.kernels import kernel
 from lingodroids.onboard.hearing import Audio
 from lingodroids.seeds import stream
 from lingodroids.sim.acoustics import Air
@@ -49,6 +50,20 @@ class Office:
 
     def seen_by(self, name: str) -> Floats:
         """The world's faces, and those of the other robots."""
-        centres = [each.body.centre for other, each in self.pioneers.items() if other != name]
-        bodies = [self.world.robot_faces + np.array((x, y, x, y, 0, 0)) for x, y in centres]
-        return np.concatenate([self.world.faces, *bodies])
+        faces = self.world.faces
+        for other, pioneer in self.pioneers.items():
+            if other != name:
+                faces = _with_robot(faces, self.world.robot_faces, *pioneer.body.centre)
+        return faces
+
+
+@kernel
+def _with_robot(faces: Floats, robot_faces: Floats, x: float, y: float) -> Floats:
+    joined = np.empty((len(faces) + len(robot_faces), faces.shape[1]))
+    for face in range(len(faces)):
+        for column in range(faces.shape[1]):
+            joined[face, column] = faces[face, column]
+    for face in range(len(robot_faces)):
+        for column, shift in enumerate((x, y, x, y, 0.0, 0.0)):
+            joined[len(faces) + face, column] = robot_faces[face, column] + shift
+    return joined

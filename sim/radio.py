@@ -2,6 +2,7 @@
 
 import heapq
 import itertools
+import math
 from collections import defaultdict
 from typing import Annotated
 
@@ -30,8 +31,8 @@ class Radio:
         if rng.random() < settings.loss:
             return
         for _ in range(2 if rng.random() < settings.duplicates else 1):
-            arrival = now + settings.median_delay * rng.lognormal(0, settings.delay_spread)
-            heapq.heappush(self._in_flight[addressee], (arrival, next(self._order), datagram))
+            delay = settings.median_delay * math.exp(settings.delay_spread * rng.standard_normal())
+            heapq.heappush(self._in_flight[addressee], (now + delay, next(self._order), datagram))
 
     def arrivals(self, now: float, addressee: str) -> list[bytes]:
         """The datagrams that have reached the addressee since it last asked, earliest first."""

@@ -28,7 +28,9 @@ def ping(faces: Floats, pose: Pose, disc: int, rng: np.random.Generator) -> floa
     if luck > 1 - MISFIRE:
         return math.inf
     echo = _echo(faces, *pose.then(SONAR_POSES[disc]), luck)
-    return max(echo + rng.normal(0, SONAR_NOISE), 0.0) if echo < SONAR_MAX_RANGE else math.inf
+    if echo >= SONAR_MAX_RANGE:
+        return math.inf
+    return max(echo + SONAR_NOISE * rng.standard_normal(), 0.0)
 
 
 @kernel
@@ -48,6 +50,15 @@ def _echo(faces: Floats, x: float, y: float, heading: float, luck: float) -> flo
 
 def sweep(faces: Floats, pose: Pose, count: int, rng: np.random.Generator) -> Floats:
     """The laser's ranges, from right to left over 180°."""
-    x, y, heading = pose.then(LASER_POSE)
+    ranges = rng.standard_normal(count)
+    _sweep(ranges, faces, *pose.then(LASER_POSE))
+    return ranges
+
+
+@kernel
+def _sweep(noise: Floats, faces: Floats, x: float, y: float, heading: float) -> None:
+    """Turns the noise into ranges, in place."""
+    count = len(noise)
     ranges, _ = cast(faces, x, y, heading - math.pi / 2, math.pi / (count - 1), np.zeros(count))
-    return ranges + rng.normal(0, LASER_NOISE, count)
+    for beam in range(count):
+        noise[beam] = ranges[beam] + LASER_NOISE * noise[beam]

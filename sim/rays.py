@@ -27,10 +27,10 @@ def cast(
         cos[ray] = cos[ray - 1] * step_cos - sin[ray - 1] * step_sin
         sin[ray] = sin[ray - 1] * step_cos + cos[ray - 1] * step_sin
 
-    is_narrow = (count - 1) * step <= math.pi
+    is_narrow, per_radian = (count - 1) * step <= math.pi, 1 / step
     for face in range(len(faces)):
         ax, ay = faces[face, 0] - x, faces[face, 1] - y
-        bx, by = faces[face, 2] - x, faces[face, 3] - y
+        bx, by, height = faces[face, 2] - x, faces[face, 3] - y, faces[face, HEIGHT]
         if is_narrow and (
             max(cos[0] * ay - sin[0] * ax, cos[0] * by - sin[0] * bx) < -1e-9
             or min(cos[-1] * ay - sin[-1] * ax, cos[-1] * by - sin[-1] * bx) > 1e-9
@@ -45,13 +45,17 @@ def cast(
         begin = _bearing(ax * cos[0] + ay * sin[0], ay * cos[0] - ax * sin[0])
         end = begin + _bearing(ax * bx + ay * by, area)
         for turn in (0.0, math.tau):
-            lowest, highest = (begin - turn - 0.01) / step, (end - turn + 0.02) / step
-            for ray in range(max(0, math.ceil(lowest)), min(count, math.floor(highest) + 1)):
+            lowest = max(math.ceil((begin - turn - 0.01) * per_radian), 0)
+            highest = min(math.floor((end - turn + 0.02) * per_radian), count - 1)
+            if highest < lowest:
+                continue
+            # An unsigned index spares numba its check for a negative one.
+            for ray in range(np.uint64(lowest), np.uint64(highest + 1)):
                 past_a, before_b = ax * sin[ray] - ay * cos[ray], by * cos[ray] - bx * sin[ray]
-                if past_a >= 0 and before_b >= 0 and faces[face, HEIGHT] > over[ray]:
-                    distance = area / (past_a + before_b)
-                    if distance < ranges[ray]:
-                        ranges[ray], hits[ray] = distance, face
+                distance = area / (past_a + before_b)
+                meets = (past_a >= 0) & (before_b >= 0) & (height > over[ray])
+                if meets & (distance < ranges[ray]):
+                    ranges[ray], hits[ray] = distance, face
     return ranges, hits
 
 

@@ -1,5 +1,7 @@
 """The `lingodroids` command."""
 
+import atexit
+import gc
 import sys
 
 from cyclopts import App, Parameter
@@ -39,6 +41,9 @@ for name, (where, summary) in COMMANDS.items():  # by name, so that each loads o
 
 
 def main() -> None:
+    # The libraries' objects last to the end. Searching them for garbage costs half a second.
+    gc.set_threshold(10_000)
+    atexit.register(gc.freeze)
     try:
         app(sys.argv[1:])
     except UserError as error:

@@ -1,5 +1,6 @@
 """The bytes of one datagram: a preamble, a msgpack packet and a signature."""
 
+import functools
 import hmac
 from typing import Annotated, TypeVar
 
@@ -83,5 +84,13 @@ def decode(decoder: msgspec.msgpack.Decoder[Decoded], data: bytes, reason: str) 
 
 
 def _signature(key: bytes, addressee: str, signed: bytes) -> bytes:
+    signature = _signer(key, addressee).copy()
+    signature.update(signed)
+    return signature.digest()[:SIGNATURE_BYTES]
+
+
+@functools.lru_cache
+def _signer(key: bytes, addressee: str) -> hmac.HMAC:
+    """Setting one up takes longer than signing a datagram."""
     name = addressee.encode()
-    return hmac.digest(key, bytes([len(name)]) + name + signed, "sha256")[:SIGNATURE_BYTES]
+    return hmac.new(key, bytes([len(name)]) + name, "sha256")

@@ -37,6 +37,8 @@ class Outbox:
 
     @property
     def deadline(self) -> float:
+        if not self._queue:
+            return math.inf
         if self._unsent < min(self._head + len(self._queue), self._acknowledged + WINDOW):
             return self._paced_until
         for retry_at in self._retry_at.values():
@@ -67,7 +69,7 @@ class Outbox:
         return Fragment(self._lane, sequence, last, payload)
 
     def acknowledge(self, ack: Ack) -> None:
-        if not self._acknowledged <= ack.expected <= self._unsent:
+        if not (self._queue and self._acknowledged <= ack.expected <= self._unsent):
             return
         while self._acknowledged < ack.expected:
             self._retry_at.pop(self._acknowledged, None)

@@ -109,16 +109,21 @@ def _warp(other: Floats, nearness: Floats, x: float, y: float, heading: float) -
     warped = np.empty((ROWS, COLUMNS), np.float32)
     shift = (-heading / PIXEL) % COLUMNS + COLUMNS
     middle = (ROWS - 1) / 2
+    toward, across = np.empty(COLUMNS), np.empty(COLUMNS)
+    us, vs = np.empty(COLUMNS), np.empty(COLUMNS)
     for column in range(COLUMNS):
-        toward = x * _COS[column] + y * _SIN[column]
-        across = (x * _SIN[column] - y * _COS[column]) / PIXEL
-        for row in range(ROWS):
-            growth = 1 / max(1 - nearness[row, column] * toward, 0.4)
-            u = column + shift + min(max(nearness[row, column] * across * growth, -20.0), 20.0)
-            v = min(max(middle + (row - middle) * growth, 0.0), ROWS - 1.001)
-            left, top = int(u), int(v)
-            u, v = u - left, v - top
-            left, right = left % COLUMNS, (left + 1) % COLUMNS
+        toward[column] = x * _COS[column] + y * _SIN[column]
+        across[column] = (x * _SIN[column] - y * _COS[column]) / PIXEL
+    for row in range(ROWS):
+        for column in range(COLUMNS):  # apart from the look-ups, for the CPU's vector unit
+            near = nearness[row, column]
+            growth = 1 / max(1 - near * toward[column], 0.4)
+            us[column] = column + shift + min(max(near * across[column] * growth, -20.0), 20.0)
+            vs[column] = min(max(middle + (row - middle) * growth, 0.0), ROWS - 1.001)
+        for column in range(COLUMNS):
+            left, top = np.uint32(us[column]), np.uint32(vs[column])
+            u, v = us[column] - left, vs[column] - top
+            left, right = np.uint32(left % COLUMNS), np.uint32((left + 1) % COLUMNS)
             upper = other[top, left] + u * (other[top, right] - other[top, left])
             lower = other[top + 1, left] + u * (other[top + 1, right] - other[top + 1, left])
             warped[row, column] = upper + v * (lower - upper)

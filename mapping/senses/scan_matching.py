@@ -38,15 +38,17 @@ def match(target: Floats, source: Floats, guess: Estimate) -> ScanMatch:
         return ScanMatch(guess, 0.0, 0.0)
     nearest, closeness = _index(target)
     prior = invert(carry(guess.covariance, 0.0, 0.0, guess.pose.heading))
-    metres = min(3 * math.sqrt(guess.covariance.diagonal()[:2].max()), WIDEST[0])
-    radians = min(3 * math.sqrt(guess.covariance[2, 2]), WIDEST[1])
+    *across, turning = guess.covariance.diagonal().tolist()
+    metres = min(3 * math.sqrt(max(across)), WIDEST[0])
+    radians = min(3 * math.sqrt(turning), WIDEST[1])
     centre = np.array(guess.pose, float)
     start = _search(closeness, _sample(source, SEARCH_POINTS), centre, metres, radians)
     source = _sample(source, FIT_POINTS)
-    pose, information, fits = _fit(target, nearest, source, start, centre, prior)
+    pose, information, fits = _fit(target, nearest, closeness, source, start, centre, prior)
     found = Pose().then(Pose(*pose.tolist()))
     covariance = carry(invert(information), 0.0, 0.0, -found.heading)
-    return ScanMatch(Estimate(found, covariance), float(fits.mean()), _grip(source, fits))
+    overlap = np.count_nonzero(fits) / len(fits)
+    return ScanMatch(Estimate(found, covariance), float(overlap), _grip(source, fits))
 
 
 def _sample(cloud: Floats, most: int) -> Floats:
@@ -116,9 +118,8 @@ def _cell(i: int, j: int) -> int:
 
 @kernel
 def _index(target: Floats) -> tuple[Ints, Ints]:
-    """For each cell, the nearest point, and how close it is from 0 to 255."""
+    """For each cell, how close the nearest point is from 0 to 255, and above 0, which it is."""
     nearest, closeness = np.empty(SIDE * SIDE, np.uint16), np.zeros(SIDE * SIDE, np.uint8)
-    nearest[:] = 0
     for point in range(len(target)):
         x, y = target[point, 0] / CELL - 0.5, target[point, 1] / CELL - 0.5
         for i in range(math.ceil(x - PULL), math.floor(x + PULL) + 1):
@@ -161,7 +162,13 @@ def _search(
 
 @kernel
 def _fit(
-    target: Floats, nearest: Ints, source: Floats, start: Floats, centre: Floats, prior: Floats
+    target: Floats,
+    nearest: Ints,
+    closeness: Ints,
+    source: Floats,
+    start: Floats,
+    centre: Floats,
+    prior: Floats,
 ) -> tuple[Floats, Floats, Floats]:
     """Gauss-Newton from a start: the pose, its information, and 1 for each point that fits."""
     pose, pull = start.copy(), np.empty(3)
@@ -176,9 +183,8 @@ def _fit(
         for point in range(len(source)):
             x = cos * source[point, 0] - sin * source[point, 1]
             y = sin * source[point, 0] + cos * source[point, 1]
-            mate = nearest[
-                _cell(math.floor((pose[0] + x) / CELL), math.floor((pose[1] + y) / CELL))
-            ]
+            cell = _cell(math.floor((pose[0] + x) / CELL), math.floor((pose[1] + y) / CELL))
+            mate = nearest[cell] if closeness[cell] else 0
             dx, dy = pose[0] + x - target[mate, 0], pose[1] + y - target[mate, 1]
             nx, ny, gap = 1.0 * target[mate, 2], 1.0 * target[mate, 3], math.sqrt(dx * dx + dy * dy)
             mx, my = source[point, 2], source[point, 3]
