@@ -1,11 +1,13 @@
 import shutil
 import subprocess
 import sys
-from contextlib import ExitStack
+from contextlib import ExitStack, chdir
 from pathlib import Path
 
 import pytest
 from playwright.sync_api import sync_playwright
+
+from lingodroids.tools import cli
 
 
 @pytest.fixture(scope="session")
@@ -28,6 +30,22 @@ def run(launch):
         return subprocess.CompletedProcess(process.args, process.returncode, out, err)
 
     return run
+
+
+@pytest.fixture
+def call(monkeypatch, capfd):
+    """As `run`, but in this process, which spares the command its start-up."""
+
+    def call(*arguments, cwd="."):
+        monkeypatch.setattr(sys, "argv", ["lingodroids", *map(str, arguments)])
+        with chdir(cwd), pytest.raises(SystemExit) as end:
+            cli.main()
+        (out, err), status = capfd.readouterr(), end.value.code
+        if isinstance(status, str):
+            err, status = f"{err}{status}\n", 1
+        return subprocess.CompletedProcess(sys.argv, status or 0, out, err)
+
+    return call
 
 
 @pytest.fixture(scope="module")

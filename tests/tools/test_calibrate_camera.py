@@ -68,11 +68,11 @@ def test_a_mirror_larger_than_the_picture_is_cut_to_fit():
     assert in_pixels(find_mirror(picture, MirrorSettings()))[3] == pytest.approx(230, abs=2)
 
 
-def test_the_command_keeps_the_rest_of_the_file(site, film, run):
+def test_the_command_keeps_the_rest_of_the_file(site, film, call):
     picture = reflected(panorama(Pose(4.2, 4.7, 0)), 300, 250, 50, 210)
     film(site.folder / "film.avi", cv2.resize(picture, (320, 240), interpolation=cv2.INTER_AREA))
     save_calibration(site, "alpha", {"audio": {"volume": 0.5}, "mirror": {"ahead_deg": 30.0}})
-    result = run("calibrate", "camera", "alpha", cwd=site.folder)
+    result = call("calibrate", "camera", "alpha", cwd=site.folder)
     assert result.returncode == 0, result.stderr
     saved = load_calibration(site, "alpha")
     assert (saved.audio.volume, saved.mirror.ahead_deg) == (0.5, 30)

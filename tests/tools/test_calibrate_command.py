@@ -67,8 +67,8 @@ def test_measurements_add_up_and_leave_the_sites_settings_in_force(site):
     "arguments, cure",
     [("hearing alpha", "calibrate audio alpha"), ("audio beta --rate 44100", "48000")],
 )
-def test_a_mistake_gets_one_line(run, site, arguments, cure):
-    result = run("calibrate", *arguments.split(), cwd=site.folder)
+def test_a_mistake_gets_one_line(call, site, arguments, cure):
+    result = call("calibrate", *arguments.split(), cwd=site.folder)
     [message] = result.stderr.splitlines()
     assert result.returncode == 1 and cure in message
 

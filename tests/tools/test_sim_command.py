@@ -4,6 +4,7 @@ import math
 import shutil
 import signal
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -28,6 +29,19 @@ FILES = {
         for name in ("log.mcap", "trajectory.tum", "map.npz", "lexicons.json")
     ),
 }
+BRIEF = """
+language.toponym_neighbourhood_m = 0.5  # so that each meeting names a new place
+[experiment]
+exploring_limit_s = 25
+go_to_limit_s = 45
+[experiment.games]
+where_are_we = 2
+initial_go_to = 1
+how_far = 3
+what_direction = 3
+where_is_there = 3
+final_go_to = 1
+"""
 
 
 def rows(path):
@@ -80,11 +94,28 @@ def test_robots_start_apart_and_every_claimed_meeting_is_true(quick):
     assert min(math.dist(*places(row["start_s"])) for row in go_tos) > 1.5
 
 
-def test_the_folder_alone_gives_the_same_bytes_again(quick, run, tmp_path):
-    folder, _ = quick
-    assert run("sim", "--settings", folder / "settings.toml", "--out", tmp_path).returncode == 0
-    for name in (*COLUMNS, "settings.toml"):
-        assert (tmp_path / name).read_bytes() == (folder / name).read_bytes()
+@pytest.fixture
+def briefly(call, tmp_path):
+    """Play all five stages in a world, with a few games in each."""
+
+    def briefly(world):
+        (tmp_path / "brief.toml").write_text(BRIEF)
+        result = call("sim", "--settings=brief.toml", "--world", world, "--out=run", cwd=tmp_path)
+        assert result.returncode == 0, result.stderr
+        assert [row["stage"] for row in rows(tmp_path / "run/goto.csv")] == ["initial", "final"]
+        return tmp_path / "run"
+
+    return briefly
+
+
+def test_the_folder_alone_gives_the_same_bytes_again(briefly, run, tmp_path):
+    world = Path(shutil.copy(BUILT_IN["office"], tmp_path / "my büro.toml"))
+    folder, again = briefly(world), tmp_path / "again"
+    world.unlink()
+    assert len({row["kind"] for row in rows(folder / "games.csv")}) == 4
+    assert run("sim", "--settings", folder / "settings.toml", "--out", again).returncode == 0
+    for name in (*COLUMNS, "settings.toml", "truth/alpha.tum", "beta/trajectory.tum"):
+        assert (again / name).read_bytes() == (folder / name).read_bytes()
 
 
 def test_the_journals_rebuild_the_tables_and_the_lexicons(quick, tmp_path):
@@ -127,16 +158,14 @@ def test_an_interrupted_run_still_leaves_every_file(launch, tmp_path):
         (["--out", "typo.toml"], "typo.toml"),
     ],
 )
-def test_a_mistake_gets_one_message_and_writes_nothing(run, tmp_path, arguments, cause):
+def test_a_mistake_gets_one_message_and_writes_nothing(call, tmp_path, arguments, cause):
     (tmp_path / "typo.toml").write_text("[experiment]\ntemprature = 0.2\n")
-    result = run("sim", *arguments, cwd=tmp_path)
+    result = call("sim", *arguments, cwd=tmp_path)
     assert result.returncode != 0
     assert cause in result.stderr
     assert "Traceback" not in result.stderr
     assert (result.stdout, [path.name for path in tmp_path.iterdir()]) == ("", ["typo.toml"])
 
 
-def test_it_runs_to_the_end_on_a_real_floor_plan(run, shared, tmp_path):
-    plan = shared / "pioneer" / "maps" / "office.map"
-    assert run("sim", "--quick", "--world", plan, "--out", tmp_path).returncode == 0
-    assert len(rows(tmp_path / "goto.csv")) == 10
+def test_it_runs_to_the_end_on_a_real_floor_plan(briefly, shared):
+    assert read_summary(briefly(shared / "pioneer" / "maps" / "office.map")).complete
