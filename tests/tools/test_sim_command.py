@@ -30,12 +30,12 @@ FILES = {
     ),
 }
 BRIEF = """
-language.toponym_neighbourhood_m = 0.5  # so that each meeting names a new place
 [experiment]
+temperature = 1000  # so that three meetings name three places, which what-direction needs
 exploring_limit_s = 25
 go_to_limit_s = 45
 [experiment.games]
-where_are_we = 2
+where_are_we = 4
 initial_go_to = 1
 how_far = 3
 what_direction = 3
@@ -109,7 +109,7 @@ def briefly(call, tmp_path):
 
 
 def test_the_folder_alone_gives_the_same_bytes_again(briefly, run, tmp_path):
-    world = Path(shutil.copy(BUILT_IN["office"], tmp_path / "my büro.toml"))
+    world = Path(shutil.copy(Path(__file__).parents[1] / "sim/worlds/den.toml", tmp_path))
     folder, again = briefly(world), tmp_path / "again"
     world.unlink()
     assert len({row["kind"] for row in rows(folder / "games.csv")}) == 4
