@@ -8,3 +8,4 @@ app = App(name="onecommon", help="Two players talk to find a dot that both of th
 app.command(f"{HERE}.scenarios:scenarios", name="scenarios", help="Generate scenarios.")
 app.command(f"{HERE}.selfplay:selfplay", name="selfplay", help="Have two agents play.")
 app.command(f"{HERE}.play:play", name="play", help="Play the agent in a browser.")
+app.command(f"{HERE}.baselines:baselines", name="baselines", help="Train the paper's four models.")
