@@ -1,7 +1,7 @@
 """The human dialogues: the authors' line formats, and a folder that holds their splits."""
 
-import csv
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, get_args
@@ -19,8 +19,11 @@ Variant = Literal["full", "uncorrelated", "success_only"]
 SPLITS: tuple[Split, ...] = get_args(Split)
 VARIANTS: tuple[Variant, ...] = get_args(Variant)
 SHUFFLES = range(10)
+ANNOTATED = 5191
+WHOLE, PARTIAL = "aaai2019/train.txt", "aaai2019/train_partial.txt"
+CURE = "Run `lingodroids onecommon fetch`, or give --data the folder of a whole copy."
 
-MAX_FILE_BYTES = 100_000_000
+MAX_FILE_BYTES = 50_000_000
 MAX_TOKENS = 2000  # in a dialogue; the corpus's longest has 254
 SPEAKERS = ("YOU:", "THEM:")
 ENDS = ("<eos>", "<selection>")
@@ -64,7 +67,7 @@ Game = tuple[Line, Line]
 def read_lines(path: Path, *, labelled: bool = False) -> list[Line]:
     """A file in the 2019 or the reference format. Unless `labelled`, <output> may be left out."""
     lines = []
-    for number, text in enumerate(read_text(path, MAX_FILE_BYTES).split("\n"), 1):
+    for number, text in enumerate(re.split("\r\n?|\n", read_text(path, MAX_FILE_BYTES)), 1):
         if not text.strip():
             continue
         try:
@@ -157,20 +160,24 @@ class Corpus:
 
     def __init__(self, folder: Path) -> None:
         if not (folder / "aaai2019").is_dir():
-            raise UserError(
-                f"{folder} does not hold the OneCommon corpus. "
-                "Run `lingodroids onecommon fetch`, or give --data a copy's folder."
-            )
+            raise UserError(f"{folder} does not hold the OneCommon corpus. {CURE}")
         self.folder = folder
+
+    def file(self, name: str) -> Path:
+        if not (self.folder / name).is_file():
+            raise UserError(f"{self.folder} lacks {name}. {CURE}")
+        return self.folder / name
 
     @property
     def partial(self) -> bool:
         """Whether the second player's lines of the lost training games are missing."""
-        return self._file("train", "full").name != "train.txt"
+        return (self.folder / PARTIAL).exists() and not (self.folder / WHOLE).exists()
 
     def lines(self, split: Split, variant: Variant = "full") -> list[Line]:
         """Both players' lines, the first player's, or the first player's of the games won."""
-        return read_lines(self._file(split, variant), labelled=True)
+        name = f"aaai2019/{split}.txt" if variant == "full" else f"aaai2019/{split}_{variant}.txt"
+        path = self.file(PARTIAL if name == WHOLE and self.partial else name)
+        return read_lines(path, labelled=True)
 
     def lost(self, split: Split) -> list[Line]:
         won = {line.said for line in self.lines(split, "success_only")}
@@ -183,31 +190,28 @@ class Corpus:
             return [game for game in self._games if game[0].view.tobytes() in views]
         if shuffle not in SHUFFLES:
             raise UserError(f"The 2020 paper has no split {shuffle}. Choose from 0 to 9.")
-        positions = self._positions(shuffle)
-        games = sorted(self._games, key=lambda game: positions[game[0].chat])
-        train, tenth = int(0.8 * len(games)), int(0.1 * len(games))
-        cuts = [0, train, train + tenth, train + 2 * tenth]
-        return games[cuts[SPLITS.index(split)] : cuts[SPLITS.index(split) + 1]]
-
-    def _file(self, split: Split, variant: Variant) -> Path:
-        folder = self.folder / "aaai2019"
-        whole = folder / (f"{split}.txt" if variant == "full" else f"{split}_{variant}.txt")
-        part = whole.with_stem(f"{whole.stem}_partial")
-        return part if part.exists() and not whole.exists() else whole
+        # The authors shuffled the chats' sorted ids with NumPy's old generator, and left one over.
+        order = np.random.RandomState(shuffle).permutation(len(self._games))
+        parts = np.split(order[:-1], [int(share * len(order)) for share in (0.8, 0.9)])
+        games = sorted(self._games, key=lambda game: str(game[0].chat))
+        return [games[at] for at in parts[SPLITS.index(split)]]
 
     @cached_property
     def _games(self) -> list[Game]:
-        files = sorted((self.folder / "reference").glob("*_reference.txt"))
-        return [game for file in files for game in _paired(read_lines(file, labelled=True), file)]
+        games: dict[str | None, Game] = {}
+        for path in sorted((self.folder / "reference").glob("*_reference.txt")):
+            games |= {game[0].chat: game for game in _paired(path)}
+        if len(games) != ANNOTATED:  # with any other number, every 2020 split would be wrong
+            raise UserError(
+                f"{self.folder / 'reference'} has {len(games):,} annotated games, "
+                f"not {ANNOTATED:,}. {CURE}"
+            )
+        return list(games.values())
 
-    def _positions(self, shuffle: int) -> dict[str | None, int]:
-        text = read_text(self.folder / "index.tsv", MAX_FILE_BYTES)
-        rows = csv.DictReader(text.splitlines(), delimiter="\t")
-        return {row["chat_id"]: int(row[f"pos_{shuffle}"]) for row in rows if row["chat_id"] != "-"}
 
-
-def _paired(lines: Sequence[Line], path: Path) -> list[Game]:
+def _paired(path: Path) -> list[Game]:
+    lines = read_lines(path, labelled=True)
     games = list(zip(lines[::2], lines[1::2], strict=False))
     if len(lines) % 2 or any(not one.chat or one.chat != other.chat for one, other in games):
-        raise UserError(f"{path} does not have two lines for each chat. Fetch the corpus again.")
+        raise UserError(f"{path} does not have two lines for each chat. Restore it from a copy.")
     return games

@@ -27,7 +27,7 @@ GREYS = (53, 203)
 MIDDLES = np.array([CENTRE, CENTRE, np.mean(SIZES), np.mean(GREYS)])
 SPANS = np.array([RADIUS, RADIUS, np.ptp(SIZES) / 2, np.ptp(GREYS) / 2])
 
-MAX_SCENARIO_BYTES = 200_000_000
+MAX_SCENARIO_BYTES = 50_000_000
 
 
 class Dot(msgspec.Struct, frozen=True):
@@ -104,7 +104,7 @@ def _scatter(rng: np.random.Generator) -> NDArray[np.complex128]:
     return places
 
 
-_Pixel = Annotated[int, msgspec.Meta(ge=0, le=CANVAS)]
+_Pixel = Annotated[int, msgspec.Meta(ge=CENTRE - RADIUS, le=CENTRE + RADIUS)]
 
 
 class _UpstreamDot(msgspec.Struct):

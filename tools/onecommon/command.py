@@ -9,3 +9,5 @@ app.command(f"{HERE}.scenarios:scenarios", name="scenarios", help="Generate scen
 app.command(f"{HERE}.selfplay:selfplay", name="selfplay", help="Have two agents play.")
 app.command(f"{HERE}.play:play", name="play", help="Play the agent in a browser.")
 app.command(f"{HERE}.baselines:baselines", name="baselines", help="Train the paper's four models.")
+app.command(f"{HERE}.fetch:fetch", name="fetch", help="Download the corpus.")
+app.command(f"{HERE}.stats:stats", name="stats", help="Count what the paper counts.")

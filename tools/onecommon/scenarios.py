@@ -7,8 +7,9 @@ from lingodroids import disk
 from lingodroids.dialogue.onecommon.task import encode_scenarios, generate
 from lingodroids.errors import UserError
 from lingodroids.seeds import stream
+from lingodroids.tools.progress import progress_bar
 
-MAX_COUNT = 100_000
+MAX_COUNT = 10_000
 
 
 def scenarios(
@@ -33,4 +34,6 @@ def scenarios(
         raise UserError(f"{file} exists already. Give a new name.")
     disk.make_folder(file.parent)
     rng = stream(seed, "scenarios", str(shared))
-    disk.save(file, encode_scenarios([generate(rng, shared) for _ in range(count)]))
+    with progress_bar() as progress:
+        made = [generate(rng, shared) for _ in progress.track(range(count))]
+    disk.save(file, encode_scenarios(made))
