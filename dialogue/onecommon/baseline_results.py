@@ -19,14 +19,18 @@ class Kind(NamedTuple):
     dialogue: bool
     relations: bool
     paper: tuple[float, float, float]  # per cent right, on each of the test sets
+    as_released: bool = False  # follows the authors' code where that differs from their paper
 
 
 KINDS = {
     "context-mlp": Kind("Context only (MLP)", False, False, (27.90, 28.74, 29.59)),
     "context-rn": Kind("Context only (RN)", False, True, (31.94, 30.22, 32.40)),
-    "dialogue-mlp": Kind("Context + dialogue (MLP)", True, False, (40.27, 40.89, 43.82)),
-    "dialogue-rn": Kind("Context + dialogue (RN)", True, True, (43.09, 44.00, 49.44)),
+    "dialogue-mlp": Kind("Dialogue (MLP)", True, False, (40.27, 40.89, 43.82)),
+    "dialogue-rn": Kind("Dialogue (RN)", True, True, (43.09, 44.00, 49.44)),
 }
+KINDS["dialogue-rn-code"] = KINDS["dialogue-rn"]._replace(
+    title="Dialogue (RN as coded)", as_released=True
+)
 
 
 class Run(msgspec.Struct, frozen=True, kw_only=True):
@@ -36,6 +40,7 @@ class Run(msgspec.Struct, frozen=True, kw_only=True):
     kind: str
     seed: int
     training_lines: int
+    max_epochs: int
     valid_losses: list[float]  # after each epoch
     correct: dict[Variant, str]  # a 0 or 1 for each line of a test set
     cpu_s: float

@@ -1,13 +1,16 @@
 """The paper's four models of which dot a player selects (its section 5.2)."""
 
+from dataclasses import dataclass, field
 from itertools import combinations
 from typing import Any, NamedTuple
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 from jax import Array
 from numpy.typing import NDArray
 
+from lingodroids.dialogue.onecommon.baseline_results import Kind
 from lingodroids.dialogue.onecommon.gru import Gru, last_state
 from lingodroids.dialogue.onecommon.task import DOTS
 
@@ -31,7 +34,10 @@ class Listener(NamedTuple):
     backwards: Gru
 
 
-class Baseline(NamedTuple):
+@jax.tree_util.register_dataclass
+@dataclass(frozen=True)
+class Baseline:
+    kind: Kind = field(metadata={"static": True})
     relation: Layer | None
     context: Layer
     listener: Listener | None
@@ -39,14 +45,13 @@ class Baseline(NamedTuple):
     readout: Layer
 
 
-def newborn(rng: np.random.Generator, *, relations: bool, words: int) -> Baseline:
-    """With no words, it sees the context only."""
+def newborn(kind: Kind, words: int, rng: np.random.Generator) -> Baseline:
+    def uniform(*shape: int, limit: float = INITIAL_RANGE) -> Any:
+        return rng.uniform(-limit, limit, shape).astype(np.float32)
 
-    def uniform(*shape: int) -> Any:
-        return rng.uniform(-INITIAL_RANGE, INITIAL_RANGE, shape).astype(np.float32)
-
-    def layer(inputs: int, outputs: int = UNITS) -> Layer:
-        return Layer(uniform(inputs, outputs), uniform(outputs))
+    def layer(inputs: int, outputs: int = UNITS, *, wide: bool = False) -> Layer:
+        limit = inputs**-0.5 if wide else INITIAL_RANGE  # wide is PyTorch's default
+        return Layer(uniform(inputs, outputs, limit=limit), uniform(outputs, limit=limit))
 
     def gru() -> Gru:
         square = 3, UNITS, UNITS
@@ -54,10 +59,11 @@ def newborn(rng: np.random.Generator, *, relations: bool, words: int) -> Baselin
         return Gru(of_input, bias, of_state, uniform(UNITS))
 
     return Baseline(
-        relation=layer(2 * 4) if relations else None,
-        context=layer(4 * DOTS + UNITS * relations),
-        listener=Listener(uniform(words, UNITS), gru(), gru()) if words else None,
-        selection=layer(3 * UNITS if words else UNITS),
+        kind=kind,
+        relation=layer(2 * 4, wide=kind.as_released) if kind.relations else None,
+        context=layer(4 * DOTS + UNITS * kind.relations),
+        listener=Listener(uniform(words, UNITS), gru(), gru()) if kind.dialogue else None,
+        selection=layer(3 * UNITS if kind.dialogue else UNITS, wide=kind.as_released),
         readout=layer(UNITS, DOTS),
     )
 
@@ -78,9 +84,12 @@ def logits(model: Baseline, views: Array, tokens: Array, noise: Array | None = N
 
     context = views.reshape(len(views), -1)
     if model.relation:
-        pairs = views[:, PAIRS].reshape(len(views), len(PAIRS), -1).swapaxes(0, 1)
-        relations = dropped(jnp.tanh(model.relation(pairs)), slice(4, 4 + len(PAIRS)))
-        context = jnp.concatenate([context, relations.sum(axis=0)], axis=1)
+        pairs = jnp.tanh(model.relation(views[:, PAIRS].reshape(len(views), len(PAIRS), -1)))
+        if model.kind.as_released:  # sums neighbouring units, and so keeps the pairs apart
+            relations = pairs.reshape(len(views), UNITS, len(PAIRS)).sum(axis=2)
+        else:
+            relations = dropped(pairs.swapaxes(0, 1), slice(4, 4 + len(PAIRS))).sum(axis=0)
+        context = jnp.concatenate([context, relations], axis=1)
     parts = [jnp.tanh(model.context(context))]
     if listener := model.listener:
         words = dropped(listener.embedding[tokens], slice(4 + len(PAIRS), None))
@@ -90,4 +99,8 @@ def logits(model: Baseline, views: Array, tokens: Array, noise: Array | None = N
         parts.append(last_state(listener.forwards, words, padding))
         parts.append(last_state(listener.backwards, words[-1:], padding[-1:]))
     joined = jnp.concatenate([dropped(part, row) for row, part in enumerate(parts)], axis=1)
-    return model.readout(dropped(jnp.tanh(model.selection(joined)), 3))
+    if model.kind.as_released:
+        return model.readout(jnp.tanh(model.selection(joined)))
+    # The paper names no activation. From its small weights, tanh never relates words to dots.
+    activation = jax.nn.relu if model.kind.dialogue else jnp.tanh
+    return model.readout(dropped(activation(model.selection(joined)), 3))

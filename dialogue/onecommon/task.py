@@ -27,6 +27,7 @@ GREYS = (53, 203)
 MIDDLES = np.array([CENTRE, CENTRE, np.mean(SIZES), np.mean(GREYS)])
 SPANS = np.array([RADIUS, RADIUS, np.ptp(SIZES) / 2, np.ptp(GREYS) / 2])
 
+WORLDS_AT_ONCE = 400  # about one of them fits
 MAX_SCENARIO_BYTES = 50_000_000
 
 
@@ -73,12 +74,15 @@ def generate(rng: np.random.Generator, shared: int) -> Scenario:
     """Draw whole worlds until both players see 7 dots, of which `shared` are the same."""
     if shared not in SHARED:
         raise UserError(f"Players cannot share {shared} dots. Choose 4, 5 or 6.")
-    while True:
-        places = _scatter(rng)
-        offset = 2 * RADIUS * np.sqrt(rng.random()) * np.exp(2j * np.pi * rng.random())
-        seen = np.abs(places - np.array([[0], [offset]])) < RADIUS
-        if (seen.sum(axis=1) == DOTS).all() and seen.all(axis=0).sum() == shared:
-            break
+    fitting = np.empty(0, int)
+    while not len(fitting):
+        worlds = _scatter(rng)
+        turns = np.exp(2j * np.pi * rng.random(WORLDS_AT_ONCE))
+        offsets = 2 * RADIUS * np.sqrt(rng.random(WORLDS_AT_ONCE)) * turns
+        seen = np.abs([worlds, worlds - offsets]) < RADIUS  # (player, dot, world)
+        full = (seen.sum(axis=1) == DOTS).all(axis=0)
+        fitting = np.flatnonzero(full & (seen.all(axis=0).sum(axis=0) == shared))
+    places, offset, seen = (each[..., fitting[0]] for each in (worlds, offsets, seen))
     sizes, greys = (np.rint(rng.uniform(*each, len(places))).astype(int) for each in (SIZES, GREYS))
 
     def view(player: int, centre: complex) -> View:
@@ -89,19 +93,20 @@ def generate(rng: np.random.Generator, shared: int) -> Scenario:
         )
 
     uuid = "S_" + "".join(rng.choice(list(string.ascii_letters + string.digits), 16))
-    return Scenario(uuid, (view(0, 0), view(1, offset)))
+    return Scenario(uuid, (view(0, 0), view(1, complex(offset))))
 
 
-def _scatter(rng: np.random.Generator) -> NDArray[np.complex128]:
-    """A world's dots as x + iy. One that falls too near an earlier one is drawn again."""
-    count = int(WORLD_DOTS + rng.random())
-    places = np.empty(0, complex)
-    while (missing := count - len(places)) > 0:
-        places = np.append(places, rng.uniform(-WORLD / 2, WORLD / 2, (missing, 2)) @ [1, 1j])
-        near = np.abs(places[-missing:, None] - places) < MIN_GAP
-        crowded = np.tril(near, count - missing - 1).any(axis=1)
-        places = np.delete(places, count - missing + np.flatnonzero(crowded))
-    return places
+def _scatter(rng: np.random.Generator) -> NDArray[np.complex64]:
+    """Places as x + iy, by dot and world. A dot too near an earlier one is drawn again."""
+    counts = (WORLD_DOTS + rng.random(WORLDS_AT_ONCE)).astype(int)
+    worlds = np.full((counts.max(), WORLDS_AT_ONCE), np.inf, np.complex64)
+    for dot, places in enumerate(worlds):
+        waiting = np.flatnonzero(dot < counts)
+        while len(waiting):
+            places[waiting] = rng.uniform(-WORLD / 2, WORLD / 2, 2 * len(waiting)).view(complex)
+            gaps = np.abs(worlds[:dot].take(waiting, axis=1) - places[waiting])
+            waiting = waiting[(gaps < MIN_GAP).any(axis=0)]
+    return worlds
 
 
 _Pixel = Annotated[int, msgspec.Meta(ge=CENTRE - RADIUS, le=CENTRE + RADIUS)]

@@ -50,12 +50,13 @@ def test_a_word_needs_ten_uses_and_a_dialogue_counts_once():
     assert codes == [training.FIRST_WORD, training.RARE, training.END_OF_TURN, training.END]
 
 
-def test_a_baseline_learns_from_the_words_and_leaves_earlier_epochs_models_alone():
-    lines = [line(*[f"w{n % 2}"] * (1 + n // 2), selected=n % 2) for n in range(30)]
-    words, rng = training.Vocabulary(lines), stream(1)
+def test_a_baseline_learns_from_words_and_leaves_earlier_epochs_models_alone(monkeypatch):
+    monkeypatch.setattr(training, "WIDTHS", np.array([5]))
+    lines = [line(*[f"w{n % 2}"] * (1 + n // 15), selected=n % 2) for n in range(30)]
+    words, rng = training.Vocabulary([line(*["w0", "w1"] * 10)]), stream(1)
     examples = training.Examples(lines, words)
-    epochs = training.epochs(newborn(rng, relations=True, words=len(words)), examples, rng)
-    first, *_, last = (next(epochs) for _ in range(30))
+    epochs = training.epochs(newborn(KINDS["dialogue-rn"], len(words), rng), examples, rng)
+    first, *_, last = (next(epochs) for _ in range(100))
     assert training.score(first, examples).loss == pytest.approx(np.log(7), abs=0.1)
     assert training.score(last, examples).correct.all()
 
@@ -63,14 +64,24 @@ def test_a_baseline_learns_from_the_words_and_leaves_earlier_epochs_models_alone
 def test_the_table_averages_seeds_and_tests_the_model_that_validation_chose():
     def run(kind, loss, marks):
         correct = dict.fromkeys(VARIANTS, marks)
-        return Run(kind=kind, seed=1, training_lines=1, valid_losses=loss, correct=correct, cpu_s=0)
+        return Run(
+            kind=kind,
+            seed=1,
+            training_lines=1,
+            max_epochs=2,
+            valid_losses=loss,
+            correct=correct,
+            cpu_s=0,
+        )
 
-    chosen = ["10000", "11000", "01110", "01110"]
+    chosen = ["10000", "11000", "01110", "01110", "00000"]
     runs = [run(kind, [2, 1.5], "11111") for kind in KINDS]
     runs += [run(kind, [1, 3], marks) for kind, marks in zip(KINDS, chosen, strict=True)]
     assert [row[2:4] for row in table_4(runs)[:3]] == [(60, 40), (20, None), (20, None)]
     tests = {(each.model, each.against): each for each in comparisons(runs)}
     better, worse = [0, 1, 1, 1, 0], [1, 0, 0, 0, 0]
-    assert len(tests) == 10 and tests["dialogue-rn", "dialogue-mlp"].p == 1
-    assert tests["dialogue-rn", "context-mlp"][2:] == pytest.approx((40, ttest_rel(better, worse)[1]))
+    assert len(tests) == 15 and tests["dialogue-rn", "dialogue-mlp"].p == 1
+    assert tests["dialogue-rn", "context-mlp"][2:] == pytest.approx(
+        (40, ttest_rel(better, worse)[1])
+    )
     assert tests["dialogue-rn", "random"].p == pytest.approx(ttest_1samp(better, 1 / 7).pvalue)

@@ -114,8 +114,8 @@ def test_stats_gives_every_column_of_a_whole_copy_and_owns_up_to_a_part(tiny, tm
 
 def test_baselines_writes_table_4_and_trains_nothing_twice(tiny, tmp_path, capsys, monkeypatch):
     monkeypatch.setattr(os, "environ", os.environ.copy())
-    # Each of the four kinds would take seconds to compile.
-    cheap = {name: kind._replace(dialogue=False, relations=False) for name, kind in baselines.KINDS.items()}
+    # Each kind would take seconds to compile.
+    cheap = dict.fromkeys(baselines.KINDS, baselines.KINDS["context-mlp"])
     monkeypatch.setattr(baselines, "KINDS", cheap)
     run = partial(baselines.baselines, data=tiny, out=tmp_path / "out")
     run(seeds=1, epochs=5)
@@ -124,6 +124,6 @@ def test_baselines_writes_table_4_and_trains_nothing_twice(tiny, tmp_path, capsy
     out, err = capsys.readouterr()
     assert "seed 2" in err and "seed 1" not in err and "Training lines: 6, 0% of" in out
     with (tmp_path / "out/table4.csv").open() as file:
-        assert [float(row["percent"]) for row in csv.DictReader(file)] == [100] * 12
+        assert [float(row["percent"]) for row in csv.DictReader(file)] == [100] * 15
     with pytest.raises(UserError, match="is from 5 epochs over 6 lines"):
         run(epochs=6)

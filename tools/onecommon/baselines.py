@@ -21,6 +21,7 @@ from lingodroids.tools.onecommon.showing import show
 
 MAX_SEEDS = 100
 MAX_EPOCHS = 1000
+PATIENCE = 5  # epochs without a better loss, by when a dialogue model is learning by heart
 MODELS = "models"
 PAPERS_LINES = 10_816
 
@@ -35,9 +36,9 @@ def baselines(
     Parameters
     ----------
     seeds
-        How often to train each model. The paper has 10. Each takes about 9 CPU minutes.
+        How often to train each model. The paper has 10. Each takes about 5 CPU minutes.
     epochs
-        Passes over the training lines. The one with the lowest validation loss is kept.
+        The most passes over the training lines. The one with the lowest validation loss is kept.
     out
         A new folder, or an earlier one of this command's. The default is a dated one under runs/.
     """
@@ -69,9 +70,9 @@ def _earlier(file: Path, epochs: int, lines: int) -> Run:
         run = msgspec.json.decode(file.read_bytes(), type=Run)
     except msgspec.DecodeError as error:
         raise UserError(f"{file} is damaged: {error}. Delete it to train that again.") from error
-    if (len(run.valid_losses), run.training_lines) != (epochs, lines):
+    if (run.max_epochs, run.training_lines) != (epochs, lines):
         raise UserError(
-            f"{file} is from {len(run.valid_losses)} epochs over {run.training_lines} lines. "
+            f"{file} is from {run.max_epochs} epochs over {run.training_lines} lines. "
             "Give the same --epochs and --data, or a new --out."
         )
     return run
@@ -90,7 +91,7 @@ def _train(
 
     began, rng = time.process_time(), stream(seed, "baselines", kind)
     words = training.Vocabulary(train) if KINDS[kind].dialogue else None
-    best = newborn(rng, relations=KINDS[kind].relations, words=len(words or ()))
+    best = newborn(KINDS[kind], len(words or ()), rng)
     checks, losses = training.Examples(valid, words), list[float]()
     for model in islice(training.epochs(best, training.Examples(train, words), rng), epochs):
         loss, correct = training.score(model, checks)
@@ -98,6 +99,8 @@ def _train(
         best = model if loss == min(losses) else best
         news = f"validation loss {loss:.3f}, {correct.mean():.1%} right"
         print(f"{kind}, seed {seed}, epoch {len(losses)} of {epochs}: {news}", file=sys.stderr)
+        if words and min(losses) < min(losses[-PATIENCE:]):
+            break
     marks = {
         variant: training.score(best, training.Examples(lines, words)).correct
         for variant, lines in tests.items()
@@ -106,6 +109,7 @@ def _train(
         kind=kind,
         seed=seed,
         training_lines=len(train),
+        max_epochs=epochs,
         valid_losses=losses,
         correct={variant: "".join(map(str, each.astype(int))) for variant, each in marks.items()},
         cpu_s=time.process_time() - began,
