@@ -79,9 +79,10 @@ def table_4(runs: Sequence[Run]) -> list[Accuracy]:
 def comparisons(runs: Sequence[Run]) -> list[Comparison]:
     """Paired t-tests on the uncorrelated test set, of each best model against chance and others."""
     marks = {name: _best(name, runs).marks("uncorrelated") for name in KINDS}
+    marks = {"random": np.array([1 / DOTS])} | marks
     rows = []
-    for (against, base), (model, ours) in combinations([("random", 1 / DOTS), *marks.items()], 2):
-        gains = np.subtract(ours, base)
+    for against, model in combinations(marks, 2):
+        gains = marks[model] - marks[against]
         rows.append(Comparison(model, against, 100 * float(gains.mean()), _p_value(gains)))
     return rows
 

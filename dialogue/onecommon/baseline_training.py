@@ -42,10 +42,12 @@ class Vocabulary:
 
 
 class Batch(NamedTuple):
-    views: NDArray[np.float32]
-    tokens: NDArray[np.int32]
-    selected: NDArray[np.int32]
-    shares: NDArray[np.float32]  # of the loss; 0 for the lines that fill the last batch up
+    """Made by NumPy, and read by JAX."""
+
+    views: Any
+    tokens: Any
+    selected: Any
+    shares: Any  # of the loss; 0 for the lines that fill the last batch up
 
 
 class Examples:

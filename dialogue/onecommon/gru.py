@@ -58,7 +58,8 @@ def _backward(saved: tuple[Three, Three], slope: Array) -> tuple[Three, Array, T
         sums = by_reset, by_update, by_candidate * reset
         return jnp.concatenate(sums, axis=1) @ back + slope * update, (*sums, by_candidate)
 
-    _, (*sums, by_candidate) = lax.scan(step, slope, (states, *history), reverse=True)
+    _, slopes = lax.scan(step, slope, (states, *history), reverse=True)
+    *sums, by_candidate = slopes
     flat = states.reshape(-1, states.shape[-1])
     by_weights = tuple(flat.T @ each.reshape(flat.shape) for each in sums)
     return by_weights, sums[2].sum(axis=(0, 1)), (sums[0], sums[1], by_candidate)

@@ -141,7 +141,7 @@ def selection_chances(lines: Sequence[Line]) -> NDArray[np.float64]:
             _pixels(np.stack([line.view[line.selected] for line in lines])),
         )
     )
-    return selected / np.where(seen, seen, np.nan)
+    return np.asarray(selected / np.where(seen, seen, np.nan))
 
 
 def _pixels(dots: NDArray[np.float32]) -> NDArray[np.int64]:

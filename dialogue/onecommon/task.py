@@ -82,18 +82,19 @@ def generate(rng: np.random.Generator, shared: int) -> Scenario:
         seen = np.abs([worlds, worlds - offsets]) < RADIUS  # (player, dot, world)
         full = (seen.sum(axis=1) == DOTS).all(axis=0)
         fitting = np.flatnonzero(full & (seen.all(axis=0).sum(axis=0) == shared))
-    places, offset, seen = (each[..., fitting[0]] for each in (worlds, offsets, seen))
+    world = fitting[0]
+    places = worlds[:, world]
     sizes, greys = (np.rint(rng.uniform(*each, len(places))).astype(int) for each in (SIZES, GREYS))
 
     def view(player: int, centre: complex) -> View:
         at = places - centre + complex(CENTRE, CENTRE)
         return tuple(
             Dot(str(n), round(at[n].real), round(at[n].imag), int(sizes[n]), int(greys[n]))
-            for n in np.flatnonzero(seen[player])
+            for n in np.flatnonzero(seen[player, :, world])
         )
 
     uuid = "S_" + "".join(rng.choice(list(string.ascii_letters + string.digits), 16))
-    return Scenario(uuid, (view(0, 0), view(1, complex(offset))))
+    return Scenario(uuid, (view(0, 0), view(1, complex(offsets[world]))))
 
 
 def _scatter(rng: np.random.Generator) -> NDArray[np.complex64]:

@@ -5,9 +5,9 @@ from cyclopts import App
 HERE = "lingodroids.tools.onecommon"
 
 app = App(name="onecommon", help="Two players talk to find a dot that both of them see.")
-app.command(f"{HERE}.scenarios:scenarios", name="scenarios", help="Generate scenarios.")
-app.command(f"{HERE}.selfplay:selfplay", name="selfplay", help="Have two agents play.")
-app.command(f"{HERE}.play:play", name="play", help="Play the agent in a browser.")
-app.command(f"{HERE}.baselines:baselines", name="baselines", help="Train the paper's four models.")
 app.command(f"{HERE}.fetch:fetch", name="fetch", help="Download the corpus.")
 app.command(f"{HERE}.stats:stats", name="stats", help="Count what the paper counts.")
+app.command(f"{HERE}.scenarios:scenarios", name="scenarios", help="Generate scenarios.")
+app.command(f"{HERE}.baselines:baselines", name="baselines", help="Train the paper's four models.")
+app.command(f"{HERE}.selfplay:selfplay", name="selfplay", help="Have two agents play.")
+app.command(f"{HERE}.play:play", name="play", help="Play the agent in a browser.")
