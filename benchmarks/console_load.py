@@ -77,7 +77,7 @@ def annex(mind, count, rng):
     for game in range(USES):
         response = Response(Request(-1 - game, Game.WHERE_ARE_WE, ()), f"wo{game % WORDS}")
         place = Place(homes[game % WORDS], *rng.normal(0, 1, 2).tolist())
-        mind.player.journal[-1 - game] = Entry(response, place)
+        mind.player._enter(Entry(response, place))
     return slice(first, first + count)
 
 

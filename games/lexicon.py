@@ -53,10 +53,12 @@ class Lexicon:
     def __init__(self, kind: WordKind, uses: Sequence[WordUse], settings: LanguageSettings) -> None:
         self.kind = kind
         self.neighbourhood = settings.neighbourhood(kind)
-        self.words = list(dict.fromkeys(use.word for use in uses))
+        columns: dict[str, int] = {}
+        used = [columns.setdefault(use.word, len(columns)) for use in uses]
+        self.words = list(columns)
         width = 2 if kind is WordKind.TOPONYM else 1
         self.elements = np.array([use.element for use in uses]).reshape(-1, width)
-        self._used = np.array([use.word for use in uses], str)[:, None] == np.array(self.words, str)
+        self._used = np.array(used, int)[:, None] == np.arange(len(columns))
         self._prototype = settings.prototype
 
     def uses(self, word: str) -> Floats:

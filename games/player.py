@@ -43,14 +43,19 @@ class Player:
         self._rng = rng
         self._consensus = Consensus(settings)
         self._visited: set[str] = set()  # the names of places where it has stood
+        # Each use of a word, with its meaning: by the kind of word, and then by game
+        self._taught = {kind: dict[int, tuple[str, Place | float]]() for kind in WordKind}
+        self._lexicons: dict[WordKind, Lexicon] = {}  # of numbers, which do not move with the map
         for entry in journal:
             self._enter(entry)
 
     def ask(self, game: int, kind: str, players: tuple[str, ...] = ()) -> Request | None:
         """As the hearer, choose a topic at random. None if it has too few words for one."""
         words: list[str] = []
-        for word_kind in () if kind == Game.GO_TO else self.rules.games[kind].asks:
-            unused = [word for word in self.terms(word_kind) if word not in words]
+        asks = () if kind == Game.GO_TO else self.rules.games[kind].asks
+        terms = {word_kind: self.terms(word_kind) for word_kind in set(asks)}
+        for word_kind in asks:
+            unused = [word for word in terms[word_kind] if word not in words]
             if not unused:
                 return None
             words.append(unused[self._rng.integers(len(unused))])
@@ -125,7 +130,12 @@ class Player:
         return words
 
     def lexicon(self, kind: WordKind, without: Container[str] = ()) -> Lexicon:
-        return self.rules.lexicon(kind, self._uses(kind, without), self._settings)
+        if kind is not TOPONYM:
+            if kind not in self._lexicons:
+                self._lexicons[kind] = self._make_lexicon(kind, ())
+            if not any(word in without for word in self._lexicons[kind].words):
+                return self._lexicons[kind]
+        return self._make_lexicon(kind, without)
 
     def uses(self, kind: WordKind) -> list[WordUse]:
         """Of the words that it says. It understands those that did not catch on, too."""
@@ -136,17 +146,20 @@ class Player:
 
     def meetings(self) -> dict[int, Point]:
         return {
-            entry.response.request.game: self._places.locate(entry.meaning)
-            for entry in self._entries(Game.WHERE_ARE_WE)
-            if isinstance(entry.meaning, Place)
+            game: self._places.locate(entry.meaning)
+            for game, entry in self.journal.items()
+            if entry.response.request.kind == Game.WHERE_ARE_WE and isinstance(entry.meaning, Place)
         }
 
     def _enter(self, entry: Entry) -> None:
-        response = entry.response
+        response, meaning = entry.response, entry.meaning
         self.journal[response.request.game] = entry
+        if (game := self.rules.games.get(response.request.kind)) and meaning is not None:
+            self._taught[game.answers][response.request.game] = response.word, meaning
+            self._lexicons.pop(game.answers, None)
         if response.request.kind == Game.WHERE_ARE_WE:
             self._consensus.hear(response)
-            if entry.meaning is not None:
+            if meaning is not None:
                 self._visited.add(response.word)
 
     def _meaning(self, response: Response) -> Place | float | None:
@@ -181,14 +194,13 @@ class Player:
         values = {word: lexicon.prototype(word).ravel().tolist() for word in words}
         return {word: tuple(at) if kind is TOPONYM else at[0] for word, at in values.items()}
 
+    def _make_lexicon(self, kind: WordKind, without: Container[str]) -> Lexicon:
+        return self.rules.lexicon(kind, self._uses(kind, without), self._settings)
+
     def _uses(self, kind: WordKind, without: Container[str]) -> list[WordUse]:
         """Every use of a kind of word, with places where the map has them now."""
-        teaching = [name for name, game in self.rules.games.items() if game.answers is kind]
-        return [
-            WordUse(entry.response.word, self._element(entry.meaning))
-            for entry in self._entries(*teaching)
-            if entry.meaning is not None and entry.response.word not in without
-        ]
+        taught = self._taught[kind].values()
+        return [WordUse(word, self._element(at)) for word, at in taught if word not in without]
 
     def _imagines(self, kind: str) -> bool:
         game = self.rules.games.get(kind)
@@ -206,6 +218,3 @@ class Player:
 
     def _element(self, meaning: Place | float) -> tuple[float, ...]:
         return self._places.locate(meaning) if isinstance(meaning, Place) else (meaning,)
-
-    def _entries(self, *kinds: str) -> list[Entry]:
-        return [entry for entry in self.journal.values() if entry.response.request.kind in kinds]
