@@ -26,6 +26,7 @@ COMMANDS = {
     "calibrate": ("calibrate.command:app", "Tune a real robot."),
     "emulate": ("simulate.emulate:emulate", "Emulate a Pioneer."),
     "doctor": ("doctor.command:doctor", "Check a real robot."),
+    "bench": ("bench.command:bench", "Time the commands."),
     "dyad": ("dyad.command:app", "Teach two agents to talk."),
     "onecommon": ("onecommon.command:app", "Talk about dots."),
 }

@@ -1,0 +1,1 @@
+"""`lingodroids bench`: what each command costs, and how that grows."""
