@@ -63,7 +63,8 @@ class Camera:
             return None
         self._due = (math.floor(now / self._period + 1e-6) + 1) * self._period
         noise = self._noise[int(self._rng.random() * (len(self._noise) - COLUMNS * ROWS)) :]
-        return _render(faces, strip, *map(float, pose), *self._light.at(now), noise)
+        x, y, heading = map(float, pose)  # whole numbers would compile the kernel again
+        return _render(faces, strip, x, y, heading, *self._light.at(now), noise)
 
 
 @kernel
