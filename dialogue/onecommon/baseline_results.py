@@ -26,11 +26,10 @@ KINDS = {
     "context-mlp": Kind("Context only (MLP)", False, False, (27.90, 28.74, 29.59)),
     "context-rn": Kind("Context only (RN)", False, True, (31.94, 30.22, 32.40)),
     "dialogue-mlp": Kind("Dialogue (MLP)", True, False, (40.27, 40.89, 43.82)),
-    "dialogue-rn": Kind("Dialogue (RN)", True, True, (43.09, 44.00, 49.44)),
+    "dialogue-rn-code": Kind("Dialogue (RN as coded)", True, True, (43.09, 44.00, 49.44), True),
+    "dialogue-rn": Kind("Dialogue (RN as written)", True, True, (43.09, 44.00, 49.44)),
 }
-KINDS["dialogue-rn-code"] = KINDS["dialogue-rn"]._replace(
-    title="Dialogue (RN as coded)", as_released=True
-)
+AS_WRITTEN = "dialogue-rn"  # worse on the validation set than as coded, so trained only if asked
 
 
 class Run(msgspec.Struct, frozen=True, kw_only=True):
@@ -67,8 +66,8 @@ class Comparison(NamedTuple):
 def table_4(runs: Sequence[Run]) -> list[Accuracy]:
     """The full test set has the mean over seeds; the other two have the best seed's model."""
     rows = []
-    for name, kind in KINDS.items():
-        for variant, paper in zip(VARIANTS, kind.paper, strict=True):
+    for name in _kinds(runs):
+        for variant, paper in zip(VARIANTS, KINDS[name].paper, strict=True):
             counted = _of(name, runs) if variant == "full" else [_best(name, runs)]
             percents = [100 * run.marks(variant).mean() for run in counted]
             deviation = float(np.std(percents)) if len(percents) > 1 else None
@@ -78,7 +77,7 @@ def table_4(runs: Sequence[Run]) -> list[Accuracy]:
 
 def comparisons(runs: Sequence[Run]) -> list[Comparison]:
     """Paired t-tests on the uncorrelated test set, of each best model against chance and others."""
-    marks = {name: _best(name, runs).marks("uncorrelated") for name in KINDS}
+    marks = {name: _best(name, runs).marks("uncorrelated") for name in _kinds(runs)}
     marks = {"random": np.array([1 / DOTS])} | marks
     rows = []
     for against, model in combinations(marks, 2):
@@ -93,6 +92,10 @@ def _p_value(gains: NDArray[np.float64]) -> float:
         return 0.0 if gains.any() and len(gains) > 1 else 1.0
     t = gains.mean() / gains.std(ddof=1) * math.sqrt(len(gains))
     return float(2 * stdtr(len(gains) - 1, -abs(t)))
+
+
+def _kinds(runs: Sequence[Run]) -> list[str]:
+    return [name for name in KINDS if _of(name, runs)]
 
 
 def _of(kind: str, runs: Sequence[Run]) -> list[Run]:

@@ -55,7 +55,7 @@ def test_a_baseline_learns_from_words_and_leaves_earlier_epochs_models_alone(mon
     lines = [line(*[f"w{n % 2}"] * (1 + n // 15), selected=n % 2) for n in range(30)]
     words, rng = training.Vocabulary([line(*["w0", "w1"] * 10)]), stream(1)
     examples = training.Examples(lines, words)
-    epochs = training.epochs(newborn(KINDS["dialogue-rn"], len(words), rng), examples, rng)
+    epochs = training.epochs(newborn(KINDS["dialogue-rn-code"], len(words), rng), examples, rng)
     first, *_, last = (next(epochs) for _ in range(100))
     assert training.score(first, examples).loss == pytest.approx(np.log(7), abs=0.1)
     assert training.score(last, examples).correct.all()
@@ -74,7 +74,7 @@ def test_the_table_averages_seeds_and_tests_the_model_that_validation_chose():
             cpu_s=0,
         )
 
-    chosen = ["10000", "11000", "01110", "01110", "00000"]
+    chosen = ["10000", "11000", "01110", "00000", "01110"]
     runs = [run(kind, [2, 1.5], "11111") for kind in KINDS]
     runs += [run(kind, [1, 3], marks) for kind, marks in zip(KINDS, chosen, strict=True)]
     assert [row[2:4] for row in table_4(runs)[:3]] == [(60, 40), (20, None), (20, None)]

@@ -9,7 +9,13 @@ from pathlib import Path
 import msgspec
 
 from lingodroids import disk
-from lingodroids.dialogue.onecommon.baseline_results import KINDS, Run, comparisons, table_4
+from lingodroids.dialogue.onecommon.baseline_results import (
+    AS_WRITTEN,
+    KINDS,
+    Run,
+    comparisons,
+    table_4,
+)
 from lingodroids.dialogue.onecommon.corpus import VARIANTS, Corpus, Line, Variant
 from lingodroids.errors import UserError
 from lingodroids.host.run_folder import create_run_folder
@@ -27,7 +33,12 @@ PAPERS_LINES = 10_816
 
 
 def baselines(
-    *, seeds: int = 3, epochs: int = 30, data: Data = DATA, out: Path | None = None
+    *,
+    seeds: int = 3,
+    epochs: int = 30,
+    as_written: bool = False,
+    data: Data = DATA,
+    out: Path | None = None,
 ) -> None:
     """Train the paper's four models, and compare them with its Table 4.
 
@@ -36,9 +47,12 @@ def baselines(
     Parameters
     ----------
     seeds
-        How often to train each model. The paper has 10. Each takes about 5 CPU minutes.
+        How often to train each model. The paper has 10. Each takes about 6 CPU minutes.
     epochs
         The most passes over the training lines. The one with the lowest validation loss is kept.
+    as_written
+        Also train the dialogue model's relation network as the paper's text has it, beside the
+        better one of its authors' code.
     out
         A new folder, or an earlier one of this command's. The default is a dated one under runs/.
     """
@@ -54,6 +68,7 @@ def baselines(
     files = {
         (kind, seed): folder / MODELS / f"{kind}-{seed}.json"
         for seed, kind in product(range(1, seeds + 1), KINDS)
+        if as_written or kind != AS_WRITTEN
     }
     runs = [_earlier(file, epochs, len(train)) for file in files.values() if file.exists()]
     for (kind, seed), file in files.items():
@@ -121,11 +136,11 @@ def _conclude(runs: Sequence[Run], folder: Path) -> None:
     write_csv(folder / "table4.csv", accuracies[0]._fields, (a._asdict() for a in accuracies), 2)
     exact = (each._asdict() | {"p": f"{each.p:.3g}"} for each in tests)
     write_csv(folder / "t_tests.csv", tests[0]._fields, exact, 2)
-    cells = {name: [kind.title] for name, kind in KINDS.items()}
+    cells = {each.model: [KINDS[each.model].title] for each in accuracies}
     for each in accuracies:
         spread = "" if each.deviation is None else f" ± {each.deviation:.1f}"
         cells[each.model].append(f"{each.percent:.1f}{spread} ({each.paper:.1f})")
-    show(["% right (the paper's)", "Full", "Uncorrelated", "Success only"], cells.values())
+    show(["% right (paper)", "Full", "Uncorrelated", "Success only"], cells.values())
     titles = {"random": "Random"} | {name: kind.title for name, kind in KINDS.items()}
     show(
         ["Paired t-test", "Against", "Points", "p"],

@@ -124,6 +124,6 @@ def test_baselines_writes_table_4_and_trains_nothing_twice(tiny, tmp_path, capsy
     out, err = capsys.readouterr()
     assert "seed 2" in err and "seed 1" not in err and "Training lines: 6, 0% of" in out
     with (tmp_path / "out/table4.csv").open() as file:
-        assert [float(row["percent"]) for row in csv.DictReader(file)] == [100] * 15
+        assert [float(row["percent"]) for row in csv.DictReader(file)] == [100] * 12
     with pytest.raises(UserError, match="is from 5 epochs over 6 lines"):
         run(epochs=6)
