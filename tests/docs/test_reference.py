@@ -15,6 +15,7 @@ from lingodroids.sim import recipes
 from lingodroids.sim.floor_plan import FloorPlan
 from lingodroids.sim.settings import RunSettings
 from lingodroids.tools.cli import COMMANDS, app
+from lingodroids.tools.onecommon.session import Session
 from lingodroids.tools.site import SiteSettings
 from lingodroids.tools.study.design import StudyFile
 
@@ -81,14 +82,14 @@ def stated(text, known):
         titles, _, *rows = (
             [cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines()
         )
-        prefix = ""
+        titles, prefix = [title.partition(" in ")[0] for title in titles], ""
         for cells in (dict(zip(titles, row, strict=True)) for row in rows if "Key" in titles):
             prefix = "".join(codes(cells["Table"])).strip("[]") if cells.get("Table") else prefix
             names = [full_name(f"{prefix}.{name}", known) for name in codes(cells["Key"])]
             for recipe in "improved", "paper":
                 cell = cells.get(f"`{recipe}`", cells.get("Default"))
                 cell = cells["`improved`"] if cell == "The same" else cell
-                values = re.split(r", (?![^\[]*\])", re.sub('[`"]', "", cell))
+                values = re.split(r", (?![^\[]*\])", re.sub('[`"]|;.*', "", cell))
                 values *= len(names) if len(values) == 1 else 1
                 yield from ((name, recipe, each) for name, each in zip(names, values, strict=True))
 
@@ -135,8 +136,9 @@ SITE = part("settings.md", "## A site", "## Calibration")
         (FloorPlan, part("worlds.md"), {}, "$"),
         (StudyFile, part("studies.md"), {}, "$"),
         (dyad.DyadSettings, part("dyad.md"), dyad.RECIPES, r"\w+$"),
+        (Session, part("onecommon-play.md"), {}, r"\w+$"),
     ],
-    ids=["run", "site", "calibration", "world", "study", "dyad"],
+    ids=["run", "site", "calibration", "world", "study", "dyad", "onecommon"],
 )
 def test_every_setting_is_listed_with_its_default_and_choices(group, text, by_recipe, elsewhere):
     known = keys(group)
