@@ -11,3 +11,6 @@ app.command(f"{HERE}.scenarios:scenarios", name="scenarios", help="Generate scen
 app.command(f"{HERE}.baselines:baselines", name="baselines", help="Train the paper's four models.")
 app.command(f"{HERE}.selfplay:selfplay", name="selfplay", help="Have two agents play.")
 app.command(f"{HERE}.play:play", name="play", help="Play the agent in a browser.")
+app.command(f"{HERE}.reading:train", name="train", help="Train a reader.")
+app.command(f"{HERE}.reading:evaluate", name="evaluate", help="Score a reader.")
+app.command(f"{HERE}.reading:predict", name="predict", help="Read which dots players selected.")

@@ -1,0 +1,105 @@
+"""What a player makes of its partner's turn. Every judgement here is the reader's."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import dropwhile, takewhile
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import logit
+
+from lingodroids.dialogue.onecommon.corpus import Line, Turn
+from lingodroids.dialogue.onecommon.phrases import Wording
+from lingodroids.dialogue.onecommon.reader import Reader
+from lingodroids.dialogue.onecommon.readings import Phrase, Reading
+from lingodroids.dialogue.onecommon.words import tokenise
+
+CLAUSE_ENDS = {".", ",", "!", "?", ";"}
+NOTHING = 0.98  # a phrase this sure to mean no dot is being denied, as in "i don't see that"
+CLARITY = 0.15  # what the reader's own certainty counts for in a fit
+CROWD, CERTAIN = 3, 0.75  # so many dots, found with this chance, are no accident
+# A question whose answer the reader cannot guess: the pair is at the very edge of the view.
+QUESTION = "do you see a large black dot with a small light grey dot directly below?"
+EDGE_VIEW = np.array(
+    [
+        [0.9, -0.1, 0.7, -0.9],
+        [0.9, 0.2, -0.7, 0.6],
+        [-0.7, 0.1, 0.0, 0.0],
+        [-0.3, -0.6, 0.3, 0.4],
+        [-0.2, 0.6, -0.3, -0.3],
+        [-0.1, 0.0, 0.3, 0.9],
+        [-0.6, 0.6, -0.7, -0.1],
+    ],
+    np.float32,
+)
+
+
+class Heard(NamedTuple):
+    reading: Reading  # of the whole topic
+    claims: list[Phrase]  # the turn's own phrases
+    named: list[int]  # the dots that they mean, in order
+    fits: bool  # too well to be lookalikes
+
+    @property
+    def found(self) -> float:
+        """The chance of the most doubtful phrase."""
+        return min(float(phrase.groups[1:].max()) for phrase in self.claims)
+
+
+class Listener:
+    def __init__(self, reader: Reader, view: NDArray[np.float32], wording: Wording) -> None:
+        self._reader, self._view, self._wording = reader, view, wording
+
+    def listen(self, turns: Sequence[Turn]) -> Heard:
+        reading = self._read(turns)
+        phrases = (phrase for phrase in reading.phrases if phrase.turn == len(turns) - 1)
+        claims = list(dropwhile(lambda phrase: phrase.groups[0] > NOTHING, phrases))
+        if len(claims) > 1 and (pair := self._fitting_pair(turns[-1], claims[0].first)):
+            return Heard(reading, claims, pair, True)
+        named = list(dict.fromkeys(dot for phrase in claims for dot in phrase.meant))
+        heard = Heard(reading, claims, named, False)
+        return heard._replace(fits=len(named) >= CROWD and heard.found > CERTAIN)
+
+    def _fitting_pair(self, turn: Turn, start: int) -> list[int]:
+        """The reader expects loose talk, and so finds lookalikes. For a lookalike, though, the
+        player's own words convince it more than the partner's do."""
+        ends = (at + 1 for at in range(start) if turn.tokens[at] in CLAUSE_ENDS)
+        theirs = self._read([Turn(False, turn.tokens[max(ends, default=0) :])]).phrases[:2]
+        if len(theirs) < 2:
+            return []
+        chances = np.outer(theirs[0].dots, theirs[1].dots)
+        np.fill_diagonal(chances, 0)
+        pair = [int(dot) for dot in np.unravel_index(chances.argmax(), chances.shape)]
+        ours = self._read([said(self._wording.description(*pair))]).phrases[:2]
+        if len(ours) < 2:
+            return []
+        their_odds, our_odds = _odds(theirs, pair), _odds(ours, pair)
+        fit = np.minimum(their_odds - our_odds, 0).sum() + CLARITY * their_odds.sum()
+        return pair if fit > 0 else []
+
+    def _read(self, turns: Sequence[Turn]) -> Reading:
+        return self._reader.read([Line(self._view, tuple(turns))])[0]
+
+
+def said(text: str) -> Turn:
+    """By the partner."""
+    return Turn(False, tuple(tokenise(text)))
+
+
+def assent(reader: Reader, turn: Turn) -> float:
+    """1 if the first clause tells the reader as much as a yes that dots are shared; as a no, -1."""
+    clause = tuple(takewhile(lambda token: token not in CLAUSE_ENDS, turn.tokens))
+    reply, yes, no = (_odds_shared(reader, each) for each in (clause, ("yes",), ("no",)))
+    return (2 * reply - yes - no) / max(yes - no, 0.1)
+
+
+@lru_cache(maxsize=1000)
+def _odds_shared(reader: Reader, reply: tuple[str, ...]) -> float:
+    turns = Turn(True, tuple(tokenise(QUESTION))), Turn(False, reply)
+    return float(logit(reader.read([Line(EDGE_VIEW, turns)])[0].shared[:2]).sum())
+
+
+def _odds(phrases: Sequence[Phrase], dots: Sequence[int]) -> NDArray[np.float64]:
+    chances = [phrase.groups[1 << dot] for phrase, dot in zip(phrases, dots, strict=True)]
+    return np.asarray(logit(np.clip(chances, 1e-4, 1 - 1e-4)))
