@@ -69,7 +69,7 @@ def read(net: Layers, talk: Talk, words: int, known_ends: Array | float = 0) -> 
     slots, used = _slots(salience + 15 * known_ends)
 
     def at_slots(values: Array) -> Array:
-        return values[np.arange(len(slots))[:, None], slots]
+        return jnp.asarray(values)[np.arange(len(slots))[:, None], slots]
 
     before = _stretches(embedded, slots, used)
     after = jnp.roll(before, -1, 1) * (used & ~at_slots(ends_turn))[..., None]
