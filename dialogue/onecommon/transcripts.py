@@ -1,6 +1,6 @@
 """A game's record, in the formats of the corpus's authors."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -8,6 +8,7 @@ import msgspec
 
 from lingodroids.core import Message
 from lingodroids.dialogue.onecommon.task import Scenario, from_upstream, normalised, to_upstream
+from lingodroids.dialogue.onecommon.words import tokenise
 from lingodroids.errors import UserError
 from lingodroids.settings import read_text
 
@@ -101,7 +102,7 @@ def read_transcripts(path: Path) -> list[Transcript]:
         raise UserError(f"{path} is not a list of transcripts: {error}. Correct it.") from error
 
 
-def corpus_lines(transcript: Transcript, tokenise: Callable[[str], list[str]]) -> Iterator[str]:
+def corpus_lines(transcript: Transcript) -> Iterator[str]:
     """The game as the 2019 corpus would have it: a line for each player that selected."""
     for agent, view in enumerate(transcript.scenario.views):
         if (selected := transcript.selected[agent]) is None:

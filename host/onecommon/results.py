@@ -17,6 +17,7 @@ from lingodroids.dialogue.onecommon.transcripts import (
     corpus_lines,
     encode_transcripts,
 )
+from lingodroids.dialogue.onecommon.words import tokenise
 from lingodroids.host.estimates import Interval, share_interval
 
 GAMES, LINES, TRANSCRIPTS, SUMMARY = "games.jsonl", "lines.txt", "transcripts.json", "summary.json"
@@ -71,10 +72,7 @@ class Summary(msgspec.Struct, frozen=True):
 class Results:
     """Lines are written as games finish. The other files follow at the end, however it comes."""
 
-    def __init__(
-        self, folder: Path, scenarios: Path, planned: int, tokenise: Callable[[str], list[str]]
-    ) -> None:
-        self._tokenise = tokenise
+    def __init__(self, folder: Path, scenarios: Path, planned: int) -> None:
         self.transcripts: list[Transcript] = []
         self._replies_s: list[float] = []
         self._folder, self._scenarios, self._planned = folder, scenarios, planned
@@ -95,7 +93,7 @@ class Results:
             "selected": transcript.selected,
         }
         self._append(GAMES, msgspec.json.encode(game) + b"\n")
-        self._append(LINES, "".join(corpus_lines(transcript, self._tokenise)).encode())
+        self._append(LINES, "".join(corpus_lines(transcript)).encode())
         self.transcripts.append(transcript)
         self._replies_s += played.replies_s
 
@@ -111,7 +109,7 @@ class Results:
                 for shared in sorted({len(game.scenario.shared) for game in games})
             },
             dict(Counter(game.ending for game in games)),
-            _mean([len(self._tokenise(turn.data)) for game in games for turn in game.turns]),
+            _mean([len(tokenise(turn.data)) for game in games for turn in game.turns]),
             _mean([len(game.turns) for game in games]),
             _mean(self._replies_s),
             max(self._replies_s, default=None),

@@ -1,5 +1,4 @@
 import json
-import re
 
 import msgspec
 import numpy as np
@@ -202,9 +201,7 @@ def test_any_text_survives_both_formats(tmp_path_factory, texts):
     transcript, path = transcript_of(texts), tmp_path_factory.getbasetemp() / "any.json"
     path.write_bytes(encode_transcripts([transcript] * 2))
     assert read_transcripts(path) == [transcript] * 2
-    [line] = map(
-        parse_line, "".join(corpus_lines(transcript, re.compile(r"\w+|\S").findall)).splitlines()
-    )
+    [line] = map(parse_line, "".join(corpus_lines(transcript)).splitlines())
     assert [turn.mine for turn in line.turns] == [at % 2 == 1 for at in range(len(texts))]
     assert line.selected == 4
     assert (line.view == normalised(SCENARIO.views[1])).all()

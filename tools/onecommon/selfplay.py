@@ -65,7 +65,7 @@ def selfplay(
     agent.check()
     cores = len(os.sched_getaffinity(0))
     venue = over_udp if udp else partial(in_memory, workers=workers or cores)
-    results = Results(session.open_folder(out), scenarios, len(chosen), agent.tokenise)
+    results = Results(session.open_folder(out), scenarios, len(chosen))
 
     def keep(played: Played) -> None:
         results.add(played)

@@ -3,7 +3,6 @@
 import sys
 from dataclasses import dataclass
 from functools import partial
-from importlib import import_module
 from pathlib import Path
 from typing import Any, Literal
 
@@ -50,18 +49,15 @@ class Trained:
         """Find a missing extra or a bad file before anything is written."""
         prepare_jax()
         if self.reader:
-            _module("reader").Reader.load(Path(self.reader))
+            from lingodroids.dialogue.onecommon.reader import Reader
+
+            Reader.load(Path(self.reader))
 
     def __call__(self) -> Cast:
         prepare_jax()
-        readers = _module("reader").Reader
-        reader = readers.load(Path(self.reader)) if self.reader else readers.shipped()
+        from lingodroids.dialogue.onecommon.player import Player
+        from lingodroids.dialogue.onecommon.reader import Reader
+
+        reader = Reader.load(Path(self.reader)) if self.reader else Reader.shipped()
         reader.warm()
-        return partial(_module("player").Player, reader)
-
-    def tokenise(self, text: str) -> list[str]:
-        return list(_module("words").tokenise(text))
-
-
-def _module(name: str) -> Any:
-    return import_module(f"lingodroids.dialogue.onecommon.{name}")
+        return partial(Player, reader)

@@ -1,7 +1,6 @@
 """A player that talks in a private code, in a module that other processes can import."""
 
 import os
-import re
 import signal
 from typing import NamedTuple
 
@@ -33,9 +32,6 @@ class Agent(NamedTuple):
 
     def check(self):
         pass
-
-    def tokenise(self, text):
-        return re.findall(r"\w+|\S", text)
 
     def __call__(self):
         if self.reader.endswith("fatal"):
