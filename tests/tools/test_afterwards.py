@@ -103,6 +103,19 @@ def test_rosbags_reads_the_export(killed):
     assert (len(lines.points), word.text, word.pose.position.x) == (4, "kuzo", 3)
     frames = [each.child_frame_id for each in topics["/tf_static"][0].transforms]
     assert frames == ["ann/map", "bob_2/map"]
+    odometry = topics["/ann/odometry"][1]
+    [link] = [
+        link
+        for each in topics["/tf"]
+        for link in each.transforms
+        if (link.header.stamp, link.child_frame_id)
+        == (odometry.header.stamp, odometry.header.frame_id)
+    ]
+    assert link.header.frame_id == odometry.child_frame_id
+    shift, at = link.transform.translation, odometry.pose.pose
+    way_back = Pose(shift.x, shift.y, 2 * math.asin(link.transform.rotation.z))
+    wheels = Pose(at.position.x, at.position.y, 2 * math.asin(at.orientation.z))
+    assert wheels.then(way_back) == pytest.approx(Pose())
     assert [each.data for each in topics["/notes"]] == [NOTE]
     with pytest.raises(UserError, match="exists already"):
         export(killed)

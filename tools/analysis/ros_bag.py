@@ -90,6 +90,9 @@ def _senses(run: StoredRun, robot: str) -> Iterator[Timed]:
         assert isinstance(frame, RecordedFrame)
         time, body = frame.time, f"{name}/base_link"
         yield time, f"/{name}/odometry", _odometry(time, name, frame.odometry)
+        # A frame has one parent, and the body's is the map, whether or not the run was recorded.
+        link = _transform(time, body, f"{name}/odom", frame.odometry.inverse())
+        yield time, "/tf", _new("tf2_msgs/TFMessage", [link])
         png = np.frombuffer(frame.png, np.uint8)
         image = _new("sensor_msgs/CompressedImage", _header(time, body), "png", png)
         yield time, f"/{name}/panorama/compressed", image
