@@ -2,6 +2,7 @@
 
 It passes a velocity only while that velocity and the sensors are fresh, and never a speed from
 which the robot could not stop short of what its sensors see, even with its serial cable pulled.
+Of the gap to something that is itself coming nearer, it may coast through only half.
 """
 
 import math
@@ -22,6 +23,7 @@ from lingodroids.onboard.pioneer import (
     SONAR_POSES,
 )
 from lingodroids.onboard.scanner import Scan
+from lingodroids.onboard.traffic import Traffic
 from lingodroids.settings import NonNegative, Positive, Settings
 
 STALE_S = 0.5
@@ -35,6 +37,8 @@ COAST_S = 2.3  # the firmware's watchdog drives on for 2 s after a cable is pull
 CREEP = 0.09  # m/s: slow enough to touch things at
 ALONGSIDE_S = 0.8
 COAST_STEP = 0.04
+ACROSS = 0.6  # how much a move across an oncoming robot's line counts, as it may cut across too
+LASER_MEMORY_S, SONAR_MEMORY_S = 1.0, 2.0  # of motion, which sonar loses once the mover slows
 SAG_S, RECOVERY_VOLTS = 5.0, 0.8  # a battery dips under load, and recovers at rest
 
 
@@ -64,6 +68,7 @@ class SafetyGate:
         self._echoes = np.full((len(SONAR_POSES), ECHOES_KEPT, 2), FAR)
         self._pings = [0] * len(SONAR_POSES)
         self._returns: Floats = np.zeros((0, 2))
+        self._traffic = Traffic(LASER_MEMORY_S if has_laser else SONAR_MEMORY_S)
         self._flat_at = math.inf
 
     def feel(self, base: BaseState) -> None:
@@ -74,14 +79,17 @@ class SafetyGate:
             self._fired = dict.fromkeys(FRONT_DISCS, base.time)
         for disc, distance in base.sonar:
             self._fired[disc] = base.time
-            echo = base.pose.then(SONAR_POSES[disc]).ahead(min(distance, FAR))
+            facing = base.pose.then(SONAR_POSES[disc])
             self._pings[disc] += 1
-            self._echoes[disc, self._pings[disc] % ECHOES_KEPT] = echo
+            self._echoes[disc, self._pings[disc] % ECHOES_KEPT] = facing.ahead(min(distance, FAR))
+            if not self._has_laser or disc in REAR_DISCS:
+                self._traffic.hear(base.time, disc, facing, distance)
 
     def see(self, scan: Scan) -> None:
         if self._base:
             self._scan_time = scan.time
             self._returns = scan.points(self._base.pose)
+            self._traffic.see(scan, self._base.pose, self._returns)
 
     def fault(self, now: float) -> str:
         """What keeps the robot from moving until someone, or a driver, puts it right."""
@@ -110,6 +118,7 @@ class SafetyGate:
         if base.bumped:  # only backing away can free a bumper
             drive = Drive(math.copysign(min(abs(drive.speed), CREEP), drive.speed))
 
+        oncoming = self._traffic.points(now)
         points = np.concatenate([self._echoes.reshape(-1, 2), self._returns])
         centre = base.pose.then(Pose(BODY_CENTRE))
         ahead, behind, left, right = _closing_limits(points, *centre)
@@ -129,7 +138,7 @@ class SafetyGate:
             math.copysign(turn_rate, drive.turn_rate),
         )
         if abs(speed) > CREEP:
-            clear_s = _clear_time(points, *base.pose, speed, turn_rate)
+            clear_s = _clear_time(points, oncoming, *base.pose, speed, turn_rate)
             share = max(clear_s / COAST_S, CREEP / abs(speed))
             speed, turn_rate = share * speed, share * turn_rate
         return speed, turn_rate, ""
@@ -137,12 +146,22 @@ class SafetyGate:
 
 @kernel
 def _clear_time(
-    points: Floats, x: float, y: float, heading: float, speed: float, turn_rate: float
+    points: Floats,
+    oncoming: Floats,
+    x: float,
+    y: float,
+    heading: float,
+    speed: float,
+    turn_rate: float,
 ) -> float:
-    """How long the body could coast along an arc before it closed on a point, up to COAST_S."""
+    """How long the body could coast along an arc before it closed on a point, up to COAST_S.
+
+    An oncoming point keeps its half of the gap, whichever way it may steer.
+    """
     steps = math.ceil(COAST_S * abs(speed) / COAST_STEP)
     dt = COAST_S / steps
     at_x, at_y = x + BODY_CENTRE * math.cos(heading), y + BODY_CENTRE * math.sin(heading)
+    start_x, start_y = at_x, at_y
     for step in range(steps):
         before_x, before_y = at_x, at_y
         x += speed * dt * math.cos(heading + turn_rate * dt / 2)
@@ -153,6 +172,14 @@ def _clear_time(
             gap = (points[i, 0] - at_x) ** 2 + (points[i, 1] - at_y) ** 2
             before = (points[i, 0] - before_x) ** 2 + (points[i, 1] - before_y) ** 2
             if gap < min(before, (BODY_RADIUS + MARGIN) ** 2):
+                return step * dt
+        for i in range(len(oncoming)):
+            dx, dy = oncoming[i, 0] - start_x, oncoming[i, 1] - start_y
+            distance = math.sqrt(dx * dx + dy * dy)
+            moved_x, moved_y = at_x - start_x, at_y - start_y
+            along, across = moved_x * dx + moved_y * dy, moved_x * dy - moved_y * dx
+            gained = (along + ACROSS * abs(across)) / distance
+            if gained > max(distance - BODY_RADIUS - MARGIN, 0.0) / 2:
                 return step * dt
     return COAST_S
 

@@ -27,7 +27,7 @@ from lingodroids.tools.doctor.line import Line, ticks
 PATIENCE_S = 12.0  # to try every rate, close what was left open, and look
 ENOUGH_STATES, ENOUGH_SCANS = 40, 10
 LONGEST_WATCHDOG_MS = 2000  # what the gate leaves room for
-BEST_WATCHDOG_MS = 500  # room for a robot that comes the other way, too
+BEST_WATCHDOG_MS = 500  # also for what the sensors miss, such as a robot alongside
 MOVE_S, REST_S = 2.0, 1.0
 TURN_RATE = 0.3
 LEAST_SHARE = 0.4  # of the motion that was asked for
