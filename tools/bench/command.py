@@ -67,9 +67,10 @@ def _choose(names: list[str] | None) -> dict[str, Feature]:
 
 def _try(folder: Path, feature: Feature, size: int) -> Trial:
     shutil.rmtree(folder / OUT, ignore_errors=True)
-    cost = feature.time(folder, feature.prepare(folder, size))
-    file = folder / OUT / SUMMARY
-    summary = msgspec.json.decode(file.read_bytes()) if file.exists() else {}
+    words = feature.prepare(folder, size)
+    cost, file = feature.time(folder, words), folder / OUT / SUMMARY
+    is_its_own = file.exists() and "--from" not in words  # or else it counts an earlier run's time
+    summary = msgspec.json.decode(file.read_bytes()) if is_its_own else {}
     return Trial(size, cost, summary.get("simulated_s"))
 
 

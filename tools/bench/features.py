@@ -122,6 +122,16 @@ def _selfplay(folder: Path, games: int, out: str = OUT) -> Words:
     return ["onecommon", "selfplay", scenarios, "--out", out]
 
 
+def _predict(folder: Path, dialogues: int) -> Words:
+    """The lines of one game are read over and over, as playing more would take long."""
+    played = folder / "played"
+    if not played.exists():
+        run(folder, _selfplay(folder, 1, played.name))
+    lines = itertools.cycle((played / "lines.txt").read_bytes().splitlines(keepends=True))
+    (folder / "lines.txt").write_bytes(b"".join(itertools.islice(lines, dialogues)))
+    return ["onecommon", "predict", "lines.txt"]
+
+
 def _hall(folder: Path, area: int) -> str:
     """A square room full of desks, with as many faces to the square metre as the office has."""
     side, name = math.sqrt(area), f"hall of {area}.toml"
@@ -169,6 +179,7 @@ FEATURES = {
     "dtmf-decode": Feature(_decode, 10, "minutes"),
     "dyad-train": Feature(_dyad_train, 20, "epochs"),
     "dyad-play": Feature(_dyad_play, 5, "episodes"),
-    "onecommon-selfplay": Feature(_selfplay, 5, "games"),
+    "onecommon-selfplay": Feature(_selfplay, 1, "games"),
+    "onecommon-predict": Feature(_predict, 100, "dialogues"),
     "experiment": EXPERIMENT,
 }
