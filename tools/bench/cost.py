@@ -32,8 +32,12 @@ def run(
     command = [sys.executable, "-P", "-m", __name__, *map(str, words)]
     with tempfile.TemporaryFile("w+", errors="replace") as said:
         with subprocess.Popen(command, cwd=folder, stdout=subprocess.PIPE, stderr=said) as timer:
-            meanwhile(lambda: timer.poll() is None)
-            printed, _ = timer.communicate()
+            try:
+                meanwhile(lambda: timer.poll() is None)
+                printed, _ = timer.communicate()
+            except KeyboardInterrupt:
+                timer.wait()  # while the command saves, in a folder that is then removed
+                raise
         if timer.returncode:
             said.seek(0)
             *_, last_words = "It failed, and said nothing.", *said
