@@ -28,7 +28,7 @@ PILOT = "lingodroids sim --settings pilot.toml --out runs/monday"
 CHEAP = (
     "lingodroids init ",
     "lingodroids dtmf ",
-    "lingodroids onecommon scenarios ",
+    "lingodroids onecommon scenarios mine.json ",
     "lingodroids map (intel.clf|tuesday.log)",
     "lingodroids export ",
 )
