@@ -14,7 +14,7 @@ from hypothesis import settings
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
 
-COSTLY_FIXTURES = {"quick", "battered", "lab", "browser", "pilot"}
+COSTLY_FIXTURES = {"quick", "battered", "lab", "browser", "pilot", "reader"}
 SLOWEST_FIRST = "test_sim_command.py", "tests/sim/", "tests/tools/", ""
 
 
@@ -109,3 +109,11 @@ def film():
         return str(path)
 
     return film
+
+
+@pytest.fixture(scope="session")
+def reader():
+    """The shipped OneCommon reader. Its users share a worker, which compiles it once."""
+    from lingodroids.dialogue.onecommon.reader import Reader
+
+    return Reader.shipped()

@@ -74,10 +74,9 @@ class Reader:
             np.savez(file, version=VERSION, **stacks)
 
     def warm(self) -> None:
-        """Compile now, so that no reply has to."""
-        for length in LENGTHS:
-            for size in (1, BATCH):
-                _chances(self.members[0], _blank(size, length))
+        """Compile now for single dialogues and batches of short ones, so that no reply has to."""
+        for size, length in (BATCH, LENGTHS[0]), *((1, length) for length in LENGTHS):
+            _chances(self.members[0], _blank(size, length))
 
     def read(self, lines: Sequence[Line], members: int | None = None) -> list[Reading]:
         """The mean opinion of all the networks, or of the first few."""

@@ -1,7 +1,5 @@
 """`lingodroids dyad`: the options. JAX is imported only once they have been checked."""
 
-import os
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -16,6 +14,7 @@ from lingodroids.dialogue.dyad.settings import (
     under,
 )
 from lingodroids.errors import UserError
+from lingodroids.tools.jax_setup import prepare_jax
 
 MAX_SEEDS = 1000
 MAX_PAUSE_S = 10
@@ -174,13 +173,6 @@ def play(
         player.play_one(session, role, {"child": child, "caregiver": caregiver}, key, out)
     else:
         (player.play_in_process if in_process else player.play_both)(session, out)
-
-
-def prepare_jax() -> None:
-    if not (find_spec("jax") and find_spec("optax")):
-        raise UserError("This needs JAX. Install the extra: pip install 'lingodroids[dialogue]'")
-    # The products are too small to share out: more threads would only take more processor time.
-    os.environ.setdefault("PJRT_NPROC", "1")
 
 
 def _compose(

@@ -1,8 +1,6 @@
 """Conditions by seeds, on the runner that every study uses."""
 
-import os
 import sys
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
@@ -20,7 +18,7 @@ from lingodroids.dialogue.dyad.settings import Condition, DyadSettings, compose
 from lingodroids.errors import UserError
 from lingodroids.host.run_folder import create_run_folder
 from lingodroids.host.tables import write_csv
-from lingodroids.tools.dyad.command import prepare_jax
+from lingodroids.tools.jax_setup import prepare_jax
 from lingodroids.tools.study.runner import Job, run_jobs
 
 Runs = Mapping[str, Sequence[Run]]
@@ -58,10 +56,7 @@ def run_study(
         for seed in range(base.seed, base.seed + seeds)
         for condition, settings in variants.items()
     ]
-    with tempfile.TemporaryDirectory() as compiled:  # once for all of a condition's seeds
-        os.environ.setdefault("JAX_COMPILATION_CACHE_DIR", compiled)
-        os.environ.setdefault("JAX_PERSISTENT_CACHE_MIN_COMPILE_TIME_SECS", "0")
-        finished = run_jobs([job for _, job in jobs], folder / "runs", scheduler, workers).finished
+    finished = run_jobs([job for _, job in jobs], folder / "runs", scheduler, workers).finished
     runs: dict[str, list[Run]] = {}
     for condition, job in jobs:
         if job.name in finished:

@@ -21,7 +21,7 @@ from lingodroids.errors import UserError
 from lingodroids.host.run_folder import create_run_folder
 from lingodroids.host.tables import write_csv
 from lingodroids.seeds import stream
-from lingodroids.tools.dyad.command import prepare_jax
+from lingodroids.tools.jax_setup import prepare_jax
 from lingodroids.tools.onecommon.options import DATA, Data
 from lingodroids.tools.onecommon.showing import show
 

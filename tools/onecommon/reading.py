@@ -14,7 +14,7 @@ from lingodroids.dialogue.onecommon.readings import Tally, phrase_tallies, selec
 from lingodroids.errors import UserError
 from lingodroids.host.estimates import share_interval
 from lingodroids.host.run_folder import create_run_folder
-from lingodroids.tools.dyad.command import prepare_jax
+from lingodroids.tools.jax_setup import prepare_jax
 from lingodroids.tools.onecommon.options import DATA, Data
 from lingodroids.tools.progress import progress_bar, stop_request
 

@@ -13,7 +13,7 @@ from lingodroids.dialogue.onecommon.cores import Cast
 from lingodroids.dialogue.onecommon.rules import Rules
 from lingodroids.host.run_folder import create_run_folder
 from lingodroids.settings import Count, Settings, convert, overlay, read_toml
-from lingodroids.tools.dyad.command import prepare_jax
+from lingodroids.tools.jax_setup import prepare_jax
 
 
 class Session(Settings, frozen=True):
