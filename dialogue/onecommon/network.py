@@ -101,7 +101,8 @@ def _text(net: Layers, text: Array, ends_turn: Array) -> Array:
 def _slots(salience: Array) -> tuple[Array, Array]:
     """The likeliest tokens in order, then the spare slots, so that those part no neighbours."""
     length = salience.shape[1]
-    best, tokens = jax.lax.top_k(jax.lax.stop_gradient(salience), slot_count(length))
+    claims = jnp.minimum(salience, 2) + jnp.arange(length) / length / 100  # the latest win ties
+    best, tokens = jax.lax.top_k(jax.lax.stop_gradient(claims), slot_count(length))
     ordered = jnp.sort(tokens + length * (best < -1), axis=1)
     return ordered % length, ordered < length
 
@@ -137,7 +138,7 @@ def _ties(net: Layers, said: Array, turns: Array, speakers: Array, real: Array) 
     kind = 2 * jnp.clip(turns_ago, 0, 3) + (speakers[..., None] == near(speakers))
     this, other = (net.linear(name, said, TIE, 0.7) for name in ("this", "other"))
     joint = this[:, :, None] + near(other) + net.weight("gaps", (len(NEIGHBOURS), TIE), 0.5)
-    joint = jax.nn.relu(joint + net.linear("kinds", jax.nn.one_hot(kind, 8), TIE, 1.5))
+    joint = jax.nn.relu(joint + net.linear("kinds", jax.nn.one_hot(kind.astype(int), 8), TIE, 1.5))
     heard = (turns_ago >= 0) * near(real)
     attention = jnp.exp(8 * jnp.tanh(net.linear("attention", joint, ROUNDS * HEADS, 0.5) / 4))
     attention = jnp.einsum("bknh,knl->bhkl", attention * heard[..., None], neighbours)

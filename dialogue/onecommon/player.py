@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from lingodroids.dialogue.onecommon.belief import Belief
 from lingodroids.dialogue.onecommon.corpus import Line, Turn
-from lingodroids.dialogue.onecommon.listener import Heard, Listener, assent, said
+from lingodroids.dialogue.onecommon.listener import CERTAIN, Heard, Listener, assent, said
 from lingodroids.dialogue.onecommon.phrases import Wording
 from lingodroids.dialogue.onecommon.reader import BATCH, Reader
 from lingodroids.dialogue.onecommon.readings import NO, YES, Reading
@@ -108,8 +108,13 @@ class Player:
             return False
         if not heard.claims:
             return self._has_proposed and assent(self._reader, self._turns[-1]) > DISSENT
-        is_known = self.choice in self._topic or (len(heard.named) > 1 and heard.found > FOUND)
-        return is_known and max(phrase.dots[self.choice] for phrase in heard.claims) > AGREED
+        meant = max(phrase.dots[self.choice] for phrase in heard.claims)
+        if self.choice in self._topic:
+            return bool(meant > AGREED)
+        has_grounds = len(heard.named) > 1 or self._trust >= 1
+        return bool(
+            meant > CERTAIN and heard.found > FOUND and has_grounds and not self._has_proposed
+        )
 
     def _consider(self, heard: Heard, is_question: bool) -> None:
         """Answer what the partner describes or asks, and weigh it."""

@@ -55,7 +55,7 @@ def _groups(view: Array) -> Array:
     apart = jnp.where(outward, _distances(view), 1).min((1, 2))
     shape = [3 * length - 1, 6 * width, 2 * width / length, 4 * apart - 1.5]
     shape += [(across - down) / total, 2 * slant / total]
-    number = 2 * jax.nn.one_hot(count, DOTS + 1)
+    number = 2 * jax.nn.one_hot(count.astype(int), DOTS + 1)
     return jnp.concatenate([number, 2 * mean, 4 * spread - 1, jnp.stack(shape, 1)], 1)
 
 

@@ -4,7 +4,7 @@ import re
 import numpy as np
 import pytest
 
-from lingodroids.dialogue.onecommon.corpus import SPLITS, VARIANTS
+from lingodroids.dialogue.onecommon.corpus import SPLITS, VARIANTS, Corpus
 
 
 def toy_lines(rng, count):
@@ -28,7 +28,8 @@ def toy(tmp_path):
     return tmp_path
 
 
-def test_a_new_reader_learns_a_toy_corpus(call, toy, reader):
+def test_a_new_reader_learns_a_toy_corpus(call, toy, monkeypatch):
+    monkeypatch.setattr(Corpus, "annotated", lambda *_: [])
     out = toy / "reader"
     trained = call("onecommon", "train", "--data", toy, "--out", out, "--seeds", 7, "--epochs", 8)
     assert trained.returncode == 0, trained.stderr
