@@ -13,10 +13,13 @@ from lingodroids.dialogue.onecommon.corpus import Line, Turn
 from lingodroids.dialogue.onecommon.phrases import Wording
 from lingodroids.dialogue.onecommon.reader import Reader
 from lingodroids.dialogue.onecommon.readings import Phrase, Reading
+from lingodroids.dialogue.onecommon.topic import Answer
 from lingodroids.dialogue.onecommon.words import tokenise
 
 CLAUSE_ENDS = {".", ",", "!", "?", ";"}
 NOTHING = 0.98  # a phrase this sure to mean no dot is being denied, as in "i don't see that"
+FOUND = 0.5  # the least chance of each phrase, for a maybe
+ASSENT, DISSENT = 0.6, -0.6  # see `assent`
 CLARITY = 0.15  # what the reader's own certainty counts for in a fit
 CROWD, CERTAIN = 3, 0.75  # so many dots, found with this chance, are no accident
 # A question whose answer the reader cannot guess: the pair is at the very edge of the view.
@@ -45,6 +48,14 @@ class Heard(NamedTuple):
     def found(self) -> float:
         """The chance of the most doubtful phrase."""
         return min(float(phrase.groups[1:].max()) for phrase in self.claims)
+
+    @property
+    def is_found(self) -> bool:
+        return self.found > FOUND
+
+    @property
+    def is_closing(self) -> bool:
+        return self.reading.closing > 0.5
 
 
 class Listener:
@@ -87,9 +98,14 @@ def said(text: str) -> Turn:
     return Turn(False, tuple(tokenise(text)))
 
 
-def assent(reader: Reader, turn: Turn) -> float:
+def answer_in(reader: Reader, tokens: Sequence[str]) -> Answer:
+    lean = assent(reader, tokens)
+    return "yes" if lean > ASSENT else "no" if lean < DISSENT else "maybe"
+
+
+def assent(reader: Reader, tokens: Sequence[str]) -> float:
     """1 if the first clause tells the reader as much as a yes that dots are shared; as a no, -1."""
-    clause = tuple(takewhile(lambda token: token not in CLAUSE_ENDS, turn.tokens))
+    clause = tuple(takewhile(lambda token: token not in CLAUSE_ENDS, tokens))
     reply, yes, no = (_odds_shared(reader, each) for each in (clause, ("yes",), ("no",)))
     return (2 * reply - yes - no) / max(yes - no, 0.1)
 

@@ -5,7 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-SIZES = "tiny", "small", "small", "medium", "medium", "large", "very large"  # by the pixel
+SIZES = (
+    "tiny",
+    "small",
+    "small",
+    "medium sized",
+    "medium sized",
+    "large",
+    "very large",
+)  # by the pixel
 SHADES = "black", "dark grey", "medium grey", "light grey", "very light"
 SHADE_LIMITS = -0.65, -0.25, 0.25, 0.7
 REACHES = "very close, ", "close, ", "", "far "
@@ -46,20 +54,23 @@ class Wording:
         return f"let's {self._any('pick', 'choose', 'click')} {self.name(dot, among)}"
 
     def name(self, dot: int, among: Sequence[int]) -> str:
-        """By its looks, and maybe by where it lies among the dots under discussion."""
-        leads = self._view[dot] - self._view[[each for each in among if each != dot]]
+        """By its looks, and by where it lies among the dots under discussion if one is its twin."""
+        others = [each for each in among if each != dot]
+        twins = [each for each in others if self._looks(each) == self._looks(dot)]
+        leads = self._view[dot] - self._view[twins or others]
         places = [
             form
-            for axis, forms in enumerate(ENDS)
-            for sign, form in zip((1, -1), forms, strict=True)
+            for axis, ends in enumerate(ENDS)
+            for sign, form in zip((1, -1), ends, strict=True)
             if len(leads) and (sign * leads[:, axis] > CLEAR_LEAD).all()
         ]
-        return "the " + self._any("{}", *places).format(f"{self._looks(dot)} dot")
+        forms = places if twins and places else ["{}", *places]
+        return "the " + self._any(*forms).format(f"{self._looks(dot)} dot")
 
     def _looks(self, dot: int) -> str:
         _, _, size, grey = self._view[dot]
         size_word, shade = SIZES[round(3 * size) + 3], SHADES[np.searchsorted(SHADE_LIMITS, grey)]
-        return f"{size_word} {shade}".replace("medium medium", "medium sized medium")
+        return f"{size_word} {shade}".replace("sized medium", "sized")
 
     def _beside(self, anchor: int, dot: int) -> str:
         x, y = self._view[dot, :2] - self._view[anchor, :2]

@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from lingodroids.dialogue.onecommon.belief import Belief
-from lingodroids.dialogue.onecommon.listener import assent, said
+from lingodroids.dialogue.onecommon.listener import answer_in
 from lingodroids.dialogue.onecommon.phrases import Wording
-from lingodroids.dialogue.onecommon.player import ASSENT, DISSENT, Player
+from lingodroids.dialogue.onecommon.player import Player
 from lingodroids.dialogue.onecommon.task import generate, normalised
 from lingodroids.dialogue.onecommon.words import tokenise
 
@@ -74,12 +74,12 @@ def test_it_does_not_settle_on_nothing(player):
 
 @pytest.mark.parametrize("reply", ["Yes", "yeah, and more", "yep", "i see it", "i have that too"])
 def test_the_reader_hears_a_yes(reader, reply):
-    assert assent(reader, said(reply)) > ASSENT
+    assert answer_in(reader, tokenise(reply)) == "yes"
 
 
 @pytest.mark.parametrize("reply", ["No.", "nope", "i don't see that", "i dont", "not really"])
 def test_the_reader_hears_a_no(reader, reply):
-    assert assent(reader, said(reply)) < DISSENT
+    assert answer_in(reader, tokenise(reply)) == "no"
 
 
 def test_the_belief_begins_calibrated(scenarios):

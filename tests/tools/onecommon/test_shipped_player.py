@@ -1,13 +1,10 @@
 import json
 
-from lingodroids.dialogue.onecommon import encoding, reader
 from lingodroids.tools.onecommon.selfplay import selfplay
 
 
-def test_the_shipped_agents_agree_on_dots_in_english(scenarios, tmp_path, monkeypatch):
+def test_the_shipped_agents_agree_on_dots_in_english(scenarios, tmp_path, reader):
     """Guessing would win one game in ten, and three of six once in sixty tries."""
-    for module in (encoding, reader):  # one padded length, as each takes seconds to compile
-        monkeypatch.setattr(module, "LENGTHS", encoding.LENGTHS[-1:])
     selfplay(scenarios, out=tmp_path, workers=1)
     summary = json.loads((tmp_path / "summary.json").read_text())
     assert summary["success"]["games"] == 6
