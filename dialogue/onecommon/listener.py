@@ -19,7 +19,7 @@ from lingodroids.dialogue.onecommon.words import tokenise
 CLAUSE_ENDS = {".", ",", "!", "?", ";"}
 NOTHING = 0.98  # a phrase this sure to mean no dot is being denied, as in "i don't see that"
 FOUND = 0.5  # the least chance of each phrase, for a maybe
-ASSENT, DISSENT = 0.6, -0.6  # see `assent`
+ASSENT, DISSENT = 0.4, -0.5  # see `assent`
 CLARITY = 0.15  # what the reader's own certainty counts for in a fit
 CROWD, CERTAIN = 3, 0.75  # so many dots, found with this chance, are no accident
 # A question whose answer the reader cannot guess: the pair is at the very edge of the view.
@@ -99,13 +99,14 @@ def said(text: str) -> Turn:
 
 
 def answer_in(reader: Reader, tokens: Sequence[str]) -> Answer:
-    lean = assent(reader, tokens)
+    """By the first word or the first clause, whichever says more."""
+    clause = tuple(takewhile(lambda token: token not in CLAUSE_ENDS, tokens))
+    lean = max(assent(reader, clause[:1]), assent(reader, clause), key=abs)
     return "yes" if lean > ASSENT else "no" if lean < DISSENT else "maybe"
 
 
-def assent(reader: Reader, tokens: Sequence[str]) -> float:
-    """1 if the first clause tells the reader as much as a yes that dots are shared; as a no, -1."""
-    clause = tuple(takewhile(lambda token: token not in CLAUSE_ENDS, tokens))
+def assent(reader: Reader, clause: tuple[str, ...]) -> float:
+    """1 if this reply tells the reader as much as a yes that dots are shared, and -1 as a no."""
     reply, yes, no = (_odds_shared(reader, each) for each in (clause, ("yes",), ("no",)))
     return (2 * reply - yes - no) / max(yes - no, 0.1)
 

@@ -22,6 +22,7 @@ from lingodroids.dialogue.onecommon.words import tokenise
 MAX_TOKENS = 120  # of a message; a longer one would push all else out of the reader's reach
 LOYALTY = 4  # odds in favour of the topic's dots, and again of its anchor
 AGREED = 0.2  # the least chance that a proposal means a dot of the topic, for that to be taken
+OPENINGS = {"yes": "yes. ", "maybe": "hmm, maybe. ", "no": "no. ", None: ""}
 POLAR = 0.4  # the least chance that people would answer a question with yes or no, to do so too
 
 
@@ -66,7 +67,7 @@ class Player:
     def speak(self) -> str:
         self._own_turns += 1
         draft = self._draft()
-        text = f"{self._answer}. {draft.text}" if self._answer else draft.text
+        text = OPENINGS[self._answer] + draft.text
         self._turns.append(Turn(True, tuple(tokenise(text))))
         self._speaker.note(draft.dots)
         self._offered, self._answer, self._asked_about = draft.dots, None, None
@@ -120,5 +121,6 @@ class Player:
         self._topic.weigh(named, "maybe" if is_repeated else self._answer)
         if heard.fits:
             self._belief.learn(named, True)
+            self.choice = self._topic.dots[0]
         if is_found:
             self._speaker.note(named)
