@@ -12,14 +12,16 @@ from scipy.special import logit
 from lingodroids.dialogue.onecommon.corpus import Line, Turn
 from lingodroids.dialogue.onecommon.phrases import Wording
 from lingodroids.dialogue.onecommon.reader import Reader
-from lingodroids.dialogue.onecommon.readings import Phrase, Reading
+from lingodroids.dialogue.onecommon.readings import NO, YES, Phrase, Reading
 from lingodroids.dialogue.onecommon.topic import Answer
 from lingodroids.dialogue.onecommon.words import tokenise
 
-CLAUSE_ENDS = {".", ",", "!", "?", ";"}
+SENTENCE_ENDS = {".", "!", "?"}
+CLAUSE_ENDS = {",", ";", *SENTENCE_ENDS}
+OPENING, TERSE = 8, 4  # tokens
 NOTHING = 0.98  # a phrase this sure to mean no dot is being denied, as in "i don't see that"
 FOUND = 0.5  # the least chance of each phrase, for a maybe
-ASSENT, DISSENT = 0.4, -0.5  # see `assent`
+ASSENT, DISSENT = 0.44, -0.5  # see `assent`
 CLARITY = 0.15  # what the reader's own certainty counts for in a fit
 CROWD, CERTAIN = 3, 0.75  # so many dots, found with this chance, are no accident
 # A question whose answer the reader cannot guess: the pair is at the very edge of the view.
@@ -41,7 +43,7 @@ EDGE_VIEW = np.array(
 class Heard(NamedTuple):
     reading: Reading  # of the whole topic
     claims: list[Phrase]  # the turn's own phrases
-    named: list[int]  # the dots that they mean, in order
+    named: list[int]  # the dots that they mean, with those that are singled out first
     fits: bool  # too well to be lookalikes
 
     @property
@@ -52,6 +54,12 @@ class Heard(NamedTuple):
     @property
     def is_found(self) -> bool:
         return self.found > FOUND
+
+    @property
+    def usual_answer(self) -> Answer | None:
+        """What people with this view would reply, if that is clear. They seldom say a bare no."""
+        yes, no = self.reading.answer[[YES, NO]]
+        return "yes" if yes > 0.62 else "no" if no > 0.17 else None
 
     @property
     def is_closing(self) -> bool:
@@ -68,7 +76,8 @@ class Listener:
         claims = list(dropwhile(lambda phrase: phrase.groups[0] > NOTHING, phrases))
         if len(claims) > 1 and (pair := self._fitting_pair(turns[-1], claims[0].first)):
             return Heard(reading, claims, pair, True)
-        named = list(dict.fromkeys(dot for phrase in claims for dot in phrase.meant))
+        groups = sorted((phrase.meant for phrase in claims), key=len)
+        named = list(dict.fromkeys(dot for group in groups for dot in group))
         heard = Heard(reading, claims, named, False)
         return heard._replace(fits=len(named) >= CROWD and heard.found > CERTAIN)
 
@@ -99,10 +108,13 @@ def said(text: str) -> Turn:
 
 
 def answer_in(reader: Reader, tokens: Sequence[str]) -> Answer:
-    """By the first word or the first clause, whichever says more."""
-    clause = tuple(takewhile(lambda token: token not in CLAUSE_ENDS, tokens))
-    lean = max(assent(reader, clause[:1]), assent(reader, clause), key=abs)
-    return "yes" if lean > ASSENT else "no" if lean < DISSENT else "maybe"
+    """By the first word, clause or sentence, whichever says most."""
+    sentence = tuple(takewhile(lambda token: token not in SENTENCE_ENDS, tokens[:OPENING]))
+    clause = tuple(takewhile(lambda token: token not in CLAUSE_ENDS, sentence))
+    lean = max((assent(reader, each) for each in (clause[:1], clause, sentence)), key=abs)
+    # Any talk of dots leans a little towards yes, but "correct" or "it does" can mean nothing else.
+    least = ASSENT / 2 if len(tokens) <= TERSE and "?" not in tokens else ASSENT
+    return "yes" if lean > least else "no" if lean < DISSENT else "maybe"
 
 
 def assent(reader: Reader, clause: tuple[str, ...]) -> float:

@@ -27,6 +27,7 @@ BEARINGS = (
 )
 BEARING_LIMITS = 9, 30, 60, 81  # degrees
 ENDS = ("{} on the right", "{} on the left"), ("bottom {}", "top {}")
+ALIKE = 0.4, 0.3  # differences of size and of colour that are easily overlooked
 CLEAR_LEAD = 0.1  # view radii by which a dot must be the leftmost, say, to be called so
 
 
@@ -56,7 +57,7 @@ class Wording:
     def name(self, dot: int, among: Sequence[int]) -> str:
         """By its looks, and by where it lies among the dots under discussion if one is its twin."""
         others = [each for each in among if each != dot]
-        twins = [each for each in others if self._looks(each) == self._looks(dot)]
+        twins = [n for n in others if (abs(self._view[n] - self._view[dot])[2:] < ALIKE).all()]
         leads = self._view[dot] - self._view[twins or others]
         places = [
             form

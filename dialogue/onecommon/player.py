@@ -14,7 +14,7 @@ from lingodroids.dialogue.onecommon.corpus import Turn
 from lingodroids.dialogue.onecommon.listener import CERTAIN, Heard, Listener, answer_in
 from lingodroids.dialogue.onecommon.phrases import Wording
 from lingodroids.dialogue.onecommon.reader import Reader
-from lingodroids.dialogue.onecommon.readings import NO, YES, Reading
+from lingodroids.dialogue.onecommon.readings import Reading
 from lingodroids.dialogue.onecommon.speaker import Draft, Speaker
 from lingodroids.dialogue.onecommon.topic import Answer, Topic
 from lingodroids.dialogue.onecommon.words import tokenise
@@ -22,8 +22,8 @@ from lingodroids.dialogue.onecommon.words import tokenise
 MAX_TOKENS = 120  # of a message; a longer one would push all else out of the reader's reach
 LOYALTY = 4  # odds in favour of the topic's dots, and again of its anchor
 AGREED = 0.2  # the least chance that a proposal means a dot of the topic, for that to be taken
-OPENINGS = {"yes": "yes. ", "maybe": "hmm, maybe. ", "no": "no. ", None: ""}
-POLAR = 0.4  # the least chance that people would answer a question with yes or no, to do so too
+OPENINGS = {"yes": "yes. ", "maybe": "hmm. maybe. ", "no": "no. ", None: ""}
+BRIEF = 12  # tokens, too few to describe a pair
 
 
 class Player:
@@ -78,7 +78,7 @@ class Player:
         if self.settled:
             return self._speaker.confirm(self.choice, topic)
         if self._asked_about is not None:
-            return self._speaker.account(self._asked_about)
+            return self._speaker.account(self._asked_about, topic)
         if not topic:
             self._turns.clear()
             return self._speaker.offer()
@@ -107,11 +107,12 @@ class Player:
         """Answer what the partner describes or asks, and weigh it."""
         named, known = heard.named, self._topic.dots
         is_found = heard.is_found and not heard.is_closing
-        if is_found and len(named) == 1 and named[0] in known:
-            if "?" in self._turns[-1].tokens:
-                yes, no = heard.reading.answer[[YES, NO]]
-                self._answer = None if yes + no < POLAR else "yes" if yes > no else "no"
-                self._asked_about = named[0]
+        tokens = self._turns[-1].tokens
+        is_brief = len(tokens) <= BRIEF or (is_found and len(named) == 1)
+        if known and is_brief and not heard.is_closing and {*named} <= {*known}:
+            if "?" in tokens:  # about the topic's own dots
+                self._answer = heard.usual_answer
+                self._asked_about = (named or known)[0]
             return
         if not {*named} & {*known} or (heard.fits and named[0] != known[0]):
             self._topic = Topic()

@@ -47,8 +47,8 @@ class Speaker:
         pairs = self._best_pairs(further, topic)[: BATCH // 2] * 2
         return self._rehearse([Draft(self._wording.question(*p), p, a) for a, p in pairs])
 
-    def account(self, dot: int) -> Draft:
-        around = ((dot, other) for other in range(DOTS) if other != dot)
+    def account(self, dot: int, topic: Sequence[int]) -> Draft:
+        around = ((dot, other) for other in {*topic} - {dot} or {*range(DOTS)} - {dot})
         _, pair = self._best_pairs(around, ())[0]
         return Draft(self._wording.account(*pair), pair)
 

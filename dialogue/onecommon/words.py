@@ -12,6 +12,20 @@ MARKS = ("<pad>", "<unk>", "<eos>", "<selection>")
 LONGEST_WORD = 20
 # Contractions come apart as in the corpus: "do n't", "let 's".
 TOKEN = re.compile(r"n't|'(?:s|m|re|ve|ll|d)\b|[a-z]{1,6}(?=n't)|[^\W\d_]+|\d+|\S")
+# Everyday words that the corpus's players hardly used.
+SYNONYMS = {
+    "tiny": "teeny teensy wee miniature minuscule mini petite",
+    "huge": "enormous giant gigantic massive fat",
+    "dark": "charcoal dusky",
+    "light": "faint faded silver silvery bright",
+    "lighter": "paler fainter brighter",
+    "lightest": "palest faintest brightest",
+    "dot": "blob ball disc disk speck neighbour neighbor",
+    "dots": "blobs balls discs disks specks neighbours neighbors",
+    "yes": "mhm aye indeed affirmative yah ya",
+    "no": "nah naw negative",
+}
+PLAINER = {rare: plain for plain, words in SYNONYMS.items() for rare in words.split()}
 
 
 def tokenise(text: str) -> list[str]:
@@ -33,6 +47,8 @@ class Vocabulary:
         return self.ids[token] if token in self.ids else self._respelt(token)
 
     def _respell(self, token: str) -> int:
+        if (plain := PLAINER.get(token)) in self.ids:
+            return self.ids[plain]
         if not 3 <= len(token) <= LONGEST_WORD:
             return UNKNOWN
         near = difflib.get_close_matches(token, self.words[len(MARKS) :], n=5, cutoff=0.72)

@@ -65,6 +65,21 @@ def test_it_denies_what_it_cannot_see_and_offers_its_own(player):
     assert not player.settled
 
 
+@pytest.mark.parametrize(("side", "answer"), [("left", "yes"), ("right", "no")])
+def test_it_answers_a_question_about_its_own_dots(player, side, answer):
+    assert "small light grey dot with a very large black dot" in player.speak()
+    player.hear(f"is the light one on the {side}?")
+    assert player.speak().startswith(f"{answer}. mine is a small light grey dot")
+
+
+def test_twins_are_named_by_their_places():
+    twins = VIEW.copy()
+    twins[2, 2:] = twins[1, 2:]
+    wording = Wording(twins, np.random.default_rng(0))
+    names = {wording.name(1, [0, 1, 2]) for _ in range(20)}
+    assert names == {"the small light grey dot on the left", "the top small light grey dot"}
+
+
 def test_it_does_not_settle_on_nothing(player):
     for text in "", "   ", "ok", "\N{PILE OF POO}", "blah " * 5000:
         player.hear(text)
@@ -72,12 +87,16 @@ def test_it_does_not_settle_on_nothing(player):
         assert " dot " in player.speak()
 
 
-@pytest.mark.parametrize("reply", ["Yes", "yeah, and more", "yep", "i see it", "i have that too"])
+@pytest.mark.parametrize(
+    "reply", ["Yes", "yeah, and more", "yep", "i see it", "correct", "it does!"]
+)
 def test_the_reader_hears_a_yes(reader, reply):
     assert answer_in(reader, tokenise(reply)) == "yes"
 
 
-@pytest.mark.parametrize("reply", ["No.", "nope", "i don't see that", "i dont", "not really"])
+@pytest.mark.parametrize(
+    "reply", ["No.", "nope", "i don't see that", "i dont", "sorry, i dont", "no i have a dark one"]
+)
 def test_the_reader_hears_a_no(reader, reply):
     assert answer_in(reader, tokenise(reply)) == "no"
 

@@ -51,7 +51,7 @@ def test_tokenising_loses_only_spaces(text):
 
 @pytest.mark.parametrize(
     ("typo", "word"),
-    [("blakc", "black"), ("smalll", "small"), ("lrage", "large"), ("rihgt", "right")],
+    [("blakc", "black"), ("smalll", "small"), ("teeny", "tiny"), ("rihgt", "right")],
 )
 def test_typos_are_mended(reader, typo, word):
     assert reader.vocabulary.id(typo) == reader.vocabulary.ids[word]
