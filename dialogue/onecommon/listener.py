@@ -48,8 +48,11 @@ class Heard(NamedTuple):
 
     @property
     def found(self) -> float:
-        """The chance of the most doubtful phrase."""
-        return min(float(phrase.groups[1:].max()) for phrase in self.claims)
+        """The chance of the most doubtful phrase. A group may be vague about its members."""
+        chances = (
+            p.groups[1:].sum() if len(p.meant) > 1 else p.groups[1:].max() for p in self.claims
+        )
+        return float(min(chances))
 
     @property
     def is_found(self) -> bool:
