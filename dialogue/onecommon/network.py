@@ -79,7 +79,7 @@ def read(net: Layers, talk: Talk, words: int, known_ends: Array | float = 0) -> 
     turns = at_slots(jnp.cumsum(ends_turn, 1) - ends_turn)
     ties = _ties(net, said, turns, speakers, used * jax.nn.sigmoid(at_slots(salience)))
     mine = speakers[:, None] == talk.seats[..., None]
-    referents, belief = _resolve(net, said, ties, talk, mine)
+    referents, belief = _resolve(net, _glance(net, said, ties, talk, mine), ties)
     verdicts = net.mlp("verdict", belief, 2 * BELIEF, 2, 0.3)
     answer = net.mlp("answer", jnp.concatenate([belief.max(3), belief.mean(3)], -1), BELIEF, 3, 0.3)
     selection, shared = verdicts[..., 0], verdicts[..., 1]
@@ -119,9 +119,9 @@ class Ties(NamedTuple):
     """What the text alone says of each slot and its neighbours."""
 
     attention: Array  # (round, dialogue, head, slot, other slot): how far to take over its belief
-    relation: Array  # (dialogue, unit, slot and neighbour): how their dots should stand
+    relation: Array  # (dialogue, slot and neighbour, unit): how their dots should stand
     strength: Array  # (dialogue, slot, neighbour)
-    guesses: Array
+    guesses: Array  # as in Logits
 
 
 def neighbours_of(slots: int) -> NDArray[np.float32]:
@@ -155,14 +155,22 @@ def _ties(net: Layers, said: Array, turns: Array, speakers: Array, real: Array) 
     )
 
 
-def _resolve(net: Layers, said: Array, ties: Ties, talk: Talk, mine: Array) -> tuple[Array, Array]:
-    """Each round's logits for the group that a slot means, and the last belief about each dot."""
+class Glance(NamedTuple):
+    """What each slot's own words make of a view, before it hears from its neighbours."""
+
+    belief: Array  # (dialogue, player, slot, dot, unit)
+    own: Array  # (dialogue, player, slot, dot): log odds that it means the dot
+    grouping: Array  # (dialogue, player, slot, group): and that it means a group of that shape
+    fit: Array  # (dialogue, player, dot, other dot, slot and neighbour): odds for the pair
+
+
+def _glance(net: Layers, said: Array, ties: Ties, talk: Talk, mine: Array) -> Glance:
     dots, pairs, groups = kept(jax.vmap(jax.vmap(sight.features))(talk.views))
     relations = net.mlp("pair", pairs, 64, RELATION)
     around = net.linear("around", relations, RELATION).max(3)
     dots = jax.nn.relu(net.linear("dot", jnp.concatenate([dots, around], -1), 64))
-    # An eighth dot stands for any that is out of sight.
     relations = jnp.concatenate([relations, pairs[..., : sight.PLAIN] / 1.5], -1)
+    # An eighth dot stands for any that is out of sight.
     unseen = net.linear("edge", dots, relations.shape[-1], 0.3)[:, :, :, None]
     relations = jnp.concatenate([relations, unseen], 3)
     fit = kept(jnp.einsum("bpiju,btu->bpijt", relations, ties.relation))
@@ -177,15 +185,21 @@ def _resolve(net: Layers, said: Array, ties: Ties, talk: Talk, mine: Array) -> t
     bias += net.linear("flips", talk.flips, BELIEF, 0.1)[:, None, None, None]
     belief = asked * looks + (meaning + bias) / 2
     own = jnp.einsum("bpku,bpiu->bpki", net.linear("match", said, 64, 0.2), dots)
+    return Glance(belief, own, grouping, fit)
+
+
+def _resolve(net: Layers, glance: Glance, ties: Ties) -> tuple[Array, Array]:
+    """Each round's logits for the group that a slot means, and the last belief about each dot."""
+    belief, own, grouping, fit = glance
+    dialogues, _, slots, _ = own.shape
     logits = [grouping + own @ GROUPS.T]
-    related = jnp.zeros_like(own)
     for step in range(ROUNDS):
         meant = jax.nn.softmax(logits[-1]) @ GROUPS
         related = kept(_related(fit, ties.strength, meant))
         news = jnp.stack([4 * meant, related, own], -1)
         state = kept(standardised(belief) + net.linear(f"news{step}", news, BELIEF, 0.5))
         told = jnp.stack([net.linear(f"tell{step}.{h}", state, BELIEF) for h in range(HEADS)], 2)
-        attention = ties.attention[step].swapaxes(1, 2).reshape(len(state), mine.shape[-1], -1)
+        attention = ties.attention[step].swapaxes(1, 2).reshape(dialogues, slots, -1)
         told = attention[:, None] @ told.reshape(*told.shape[:2], attention.shape[-1], -1)
         rivals = net.linear(f"rivals{step}", state.mean(3, keepdims=True), BELIEF, 0.5)
         state = kept(state + told.reshape(state.shape) + rivals)

@@ -9,9 +9,10 @@ a dot or offers another pair.
 import numpy as np
 from numpy.typing import NDArray
 
+from lingodroids.dialogue.onecommon.answers import answer_in
 from lingodroids.dialogue.onecommon.belief import Belief
 from lingodroids.dialogue.onecommon.corpus import Turn
-from lingodroids.dialogue.onecommon.listener import CERTAIN, Heard, Listener, answer_in
+from lingodroids.dialogue.onecommon.listener import CERTAIN, Heard, Listener
 from lingodroids.dialogue.onecommon.phrases import Wording
 from lingodroids.dialogue.onecommon.reader import Reader
 from lingodroids.dialogue.onecommon.readings import Reading

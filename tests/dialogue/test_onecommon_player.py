@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
+from lingodroids.dialogue.onecommon.answers import answer_in
 from lingodroids.dialogue.onecommon.belief import Belief
-from lingodroids.dialogue.onecommon.listener import answer_in
 from lingodroids.dialogue.onecommon.phrases import Wording
 from lingodroids.dialogue.onecommon.player import Player
 from lingodroids.dialogue.onecommon.task import generate, normalised
