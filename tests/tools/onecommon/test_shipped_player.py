@@ -1,5 +1,10 @@
+import dataclasses
 import json
 
+import msgspec
+import pytest
+
+from lingodroids.errors import UserError
 from lingodroids.tools.onecommon.selfplay import selfplay
 
 
@@ -15,3 +20,11 @@ def test_the_shipped_agents_agree_on_dots_in_english(scenarios, tmp_path, reader
         assert not any(
             map(str.isdigit, "".join(turn["text"] for turn in json.loads(line)["turns"]))
         )
+
+
+def test_a_reader_without_referents_cannot_play(scenarios, tmp_path, reader):
+    schooling = msgspec.structs.replace(reader.schooling, referents=False)
+    dataclasses.replace(reader, schooling=schooling).save(tmp_path / "reader.npz")
+    with pytest.raises(UserError, match="knows no phrases"):
+        selfplay(scenarios, out=tmp_path / "run", reader=tmp_path)
+    assert not (tmp_path / "run").exists()
