@@ -11,8 +11,11 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
+from lingodroids.tools.jax_setup import prepare_jax
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
+prepare_jax()  # so that the workers, and the commands that they start, share what they compile
 
 COSTLY_FIXTURES = {"quick", "battered", "lab", "browser", "pilot", "reader"}
 SLOWEST_FIRST = "test_sim_command.py", "tests/sim/", "tests/tools/", ""

@@ -96,7 +96,8 @@ def test_a_reader_is_stored_whole_and_damage_is_named(reader, tmp_path):
 
 def test_it_reads_people_as_well_as_people_do(reader, shared):
     corpus = Corpus(shared / "onecommon")
-    lines = [line for game in corpus.annotated("valid")[:100] for line in game]
+    lines = [line for game in corpus.annotated("valid") for line in game]
+    lines = [line for line in lines if sum(map(len, line.said)) < 40]  # one length to compile
     readings = reader.read(lines)
     for tally in selection_tally(lines, readings), *phrase_tallies(lines, readings).values():
         assert tally.hits / tally.trials > 0.8

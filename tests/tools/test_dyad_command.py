@@ -115,6 +115,6 @@ def test_mistakes_are_explained(call, options, cure):
 
 
 def test_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setattr(command, "find_spec", lambda _: None)
+    monkeypatch.setattr("lingodroids.tools.jax_setup.find_spec", lambda _: None)
     with pytest.raises(UserError, match=r"lingodroids\[dialogue\]"):
         command.play()

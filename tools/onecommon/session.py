@@ -11,6 +11,7 @@ import msgspec
 from lingodroids import __version__, disk
 from lingodroids.dialogue.onecommon.cores import Cast
 from lingodroids.dialogue.onecommon.rules import Rules
+from lingodroids.errors import UserError
 from lingodroids.host.run_folder import create_run_folder
 from lingodroids.settings import Count, Settings, convert, overlay, read_toml
 from lingodroids.tools.jax_setup import prepare_jax
@@ -51,7 +52,8 @@ class Trained:
         if self.reader:
             from lingodroids.dialogue.onecommon.reader import Reader
 
-            Reader.load(Path(self.reader))
+            if not Reader.load(Path(self.reader)).schooling.referents:
+                raise UserError(f"{self.reader} knows no phrases. Train it without --no-referents.")
 
     def __call__(self) -> Cast:
         prepare_jax()

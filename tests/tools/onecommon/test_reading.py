@@ -4,6 +4,7 @@ import re
 import numpy as np
 import pytest
 
+from lingodroids.dialogue.onecommon import network
 from lingodroids.dialogue.onecommon.corpus import SPLITS, VARIANTS, Corpus
 
 
@@ -30,6 +31,8 @@ def toy(tmp_path):
 
 def test_a_new_reader_learns_a_toy_corpus(call, toy, monkeypatch):
     monkeypatch.setattr(Corpus, "annotated", lambda *_: [])
+    for size in "DEPTH", "ROUNDS":  # to halve the time that it takes to compile
+        monkeypatch.setattr(network, size, 1)
     out = toy / "reader"
     trained = call("onecommon", "train", "--data", toy, "--out", out, "--seeds", 7, "--epochs", 8)
     assert trained.returncode == 0, trained.stderr
