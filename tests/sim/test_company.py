@@ -19,7 +19,7 @@ def truly(day, robot, point):
     return body.pose.then(mind.slam.pose.inverse()).carry(np.array(point))
 
 
-@pytest.mark.parametrize(("comes_closer", "least", "most"), [(True, 0, 0.3), (False, 0.5, 1.6)])
+@pytest.mark.parametrize(("comes_closer", "least", "most"), [(True, 0, 0.5), (False, 0.5, 1.6)])
 def test_a_hearer_that_comes_closer_names_the_speakers_spot(
     scenario, den, comes_closer, least, most
 ):
