@@ -227,8 +227,10 @@ def test_a_host_and_two_robots_play_all_five_stages_though_killed(field_in, shor
     robots = [field.robot(name) for name in ("alpha", "beta")]
     host = field.start("host", "--from=run", "--stage=final", "--out=sequel")
     # How soon they find themselves on so small a map is luck here. The lockstep tests check it.
-    field.until_said("Writing to sequel")
-    field.until(lambda: re.search("(?s)Writing to sequel.*alpha: finding itself", field.said))
+    under_way = "(?s)Writing to sequel.*alpha is writing to.*(finding itself|Report:)"
+    field.until(lambda: re.search(under_way, field.said) or host.poll() is not None)
+    settled_at = time.monotonic() + 5
+    field.until(lambda: time.monotonic() > settled_at)
     for process in (host, *robots):
         process.terminate()
     field.until_ended(host, *robots)
