@@ -36,7 +36,7 @@ class Pose(NamedTuple):
         (x, y, heading), (ahead, left, turn) = self, step
         cos, sin = math.cos(heading), math.sin(heading)
         x, y = x + cos * ahead - sin * left, y + sin * ahead + cos * left
-        return _made(Pose, (x, y, wrap(heading + turn)))
+        return _made(Pose, (x, y, (heading + turn + math.pi) % math.tau - math.pi))
 
     def to(self, other: "Pose") -> "Pose":
         """The step from this pose to another."""
@@ -60,7 +60,7 @@ class Pose(NamedTuple):
 
 def arc(distance: float, turn: float) -> Pose:
     """The step of a wheeled robot that turns as it drives."""
-    return Pose(distance * math.cos(turn / 2), distance * math.sin(turn / 2), turn)
+    return _made(Pose, (distance * math.cos(turn / 2), distance * math.sin(turn / 2), turn))
 
 
 def distances(points: Floats, point: Point) -> Floats:

@@ -42,8 +42,10 @@ class Marks(msgspec.Struct):
         return np.array([chart.locate(end) for end in self.whole().ends]).reshape(-1, 2, 2)
 
     def link_seconds(self, chart: ExperienceMap) -> Floats:
-        crosses = share_before(self.lines(chart), chart.poses[chart.links.ends, :2]) < 1
-        seconds: Floats = chart.links.table["seconds"] + FORBIDDEN_S * crosses
+        seconds: Floats = chart.links.table["seconds"].copy()
+        if self.ends:
+            crosses = share_before(self.lines(chart), chart.poses[chart.links.ends, :2]) < 1
+            seconds += FORBIDDEN_S * crosses
         return seconds
 
 

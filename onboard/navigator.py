@@ -62,6 +62,7 @@ class Navigator:
 
     def sense(self, now: float, senses: Senses) -> None:
         self.now, self.velocity = now, (0.0, 0.0)
+        self.surroundings.fade(now)
         for self.base in senses.base:
             self.odometry = self.base.pose
             for disc, distance in self.base.sonar:
@@ -82,8 +83,10 @@ class Navigator:
             self._followed[1].plan()
 
     def look(self) -> None:
-        lines = self.map_to_odometry().carry(self.marks.lines(self.slam.map))
-        self.surroundings.refresh(self.now, self.odometry.point, lines)
+        lines = (
+            self.map_to_odometry().carry(self.marks.lines(self.slam.map)) if self.marks.ends else ()
+        )
+        self.surroundings.refresh(self.odometry.point, lines)
 
     def keep_out(self) -> None:
         """Slow any script's velocity, so that it could not coast up to a keep-out line."""

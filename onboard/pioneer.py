@@ -2,6 +2,8 @@
 
 import math
 
+import numpy as np
+
 from lingodroids.geometry import Pose
 
 # The disc that spans 210 mm ahead of the axle to 301 mm behind it.
@@ -37,3 +39,4 @@ SONAR_POSES: tuple[Pose, ...] = (
         (-0.255, -0.027, -170),
     ),
 )
+SONAR_TABLE = np.array(SONAR_POSES)  # for kernels

@@ -11,8 +11,8 @@ from typing import Annotated, NamedTuple
 import msgspec
 import numpy as np
 
-from lingodroids.geometry import Floats, Pose, distances
-from lingodroids.kernels import kernel
+from lingodroids.geometry import Floats, distances
+from lingodroids.kernels import inlined, kernel
 from lingodroids.onboard.arcos_driver import BaseState
 from lingodroids.onboard.pioneer import (
     BODY_CENTRE,
@@ -20,10 +20,11 @@ from lingodroids.onboard.pioneer import (
     DECELERATION,
     FRONT_DISCS,
     REAR_DISCS,
-    SONAR_POSES,
+    SONAR_TABLE,
 )
 from lingodroids.onboard.scanner import Scan
 from lingodroids.onboard.traffic import Traffic
+from lingodroids.planar import then
 from lingodroids.settings import NonNegative, Positive, Settings
 
 STALE_S = 0.5
@@ -64,26 +65,29 @@ class SafetyGate:
         self._base: BaseState | None = None
         self._scan_time = -math.inf if has_laser else math.inf
         self._fired: dict[int, float] = {}  # when each disc that is fitted last reported
+        self._sonar_time = -math.inf  # the longest ago of those
         # What was last seen, in the odometry frame
-        self._echoes = np.full((len(SONAR_POSES), ECHOES_KEPT, 2), FAR)
-        self._pings = [0] * len(SONAR_POSES)
+        self._echoes = np.full((len(SONAR_TABLE) * ECHOES_KEPT, 2), FAR)
         self._returns: Floats = np.zeros((0, 2))
-        self._traffic = Traffic(LASER_MEMORY_S if has_laser else SONAR_MEMORY_S)
+        self._traffic = (
+            Traffic(LASER_MEMORY_S, REAR_DISCS)
+            if has_laser
+            else Traffic(SONAR_MEMORY_S, range(len(SONAR_TABLE)))
+        )
         self._flat_at = math.inf
 
     def feel(self, base: BaseState) -> None:
         self._base = base
         enough = self._settings.min_volts + RECOVERY_VOLTS * (base.time >= self._flat_at)
         self._flat_at = min(self._flat_at, base.time + SAG_S) if base.volts < enough else math.inf
-        if base.sonar and not self._fired:
-            self._fired = dict.fromkeys(FRONT_DISCS, base.time)
-        for disc, distance in base.sonar:
-            self._fired[disc] = base.time
-            facing = base.pose.then(SONAR_POSES[disc])
-            self._pings[disc] += 1
-            self._echoes[disc, self._pings[disc] % ECHOES_KEPT] = facing.ahead(min(distance, FAR))
-            if not self._has_laser or disc in REAR_DISCS:
-                self._traffic.hear(base.time, disc, facing, distance)
+        if base.sonar:
+            self._fired = self._fired or dict.fromkeys(FRONT_DISCS, base.time)
+            for disc, _ in base.sonar:
+                self._fired[disc] = base.time
+            self._sonar_time = min(self._fired.values())
+            readings = np.array(base.sonar, float)
+            _note_echoes(self._echoes, readings, *base.pose)
+            self._traffic.hear(base.time, base.pose, readings)
 
     def see(self, scan: Scan) -> None:
         if self._base:
@@ -96,15 +100,16 @@ class SafetyGate:
         base = self._base
         if base is None or now - base.time > STALE_S:
             return "base silent"
-        faults = {
-            "STOP pressed": base.stop_pressed,
-            "motors off": not base.motors_on,
-            "low battery": now >= self._flat_at,
-            # A packet holds only a few discs, so a bad cable can leave one side blind.
-            "sonar silent": now - min(self._fired.values(), default=-math.inf) > STALE_DISC_S,
-            "laser silent": now - self._scan_time > STALE_S,
-        }
-        return next((fault for fault, present in faults.items() if present), "")
+        if base.stop_pressed:
+            return "STOP pressed"
+        if not base.motors_on:
+            return "motors off"
+        if now >= self._flat_at:
+            return "low battery"
+        # A packet holds only a few discs, so a bad cable can leave one side blind.
+        if now - self._sonar_time > STALE_DISC_S:
+            return "sonar silent"
+        return "laser silent" if now - self._scan_time > STALE_S else ""
 
     def allow(self, now: float, drive: Drive) -> tuple[float, float, str]:
         """The speed and turn rate to send, and the reason if the gate is shut."""
@@ -119,16 +124,16 @@ class SafetyGate:
             drive = Drive(math.copysign(min(abs(drive.speed), CREEP), drive.speed))
 
         oncoming = self._traffic.points(now)
-        points = np.concatenate([self._echoes.reshape(-1, 2), self._returns])
-        centre = base.pose.then(Pose(BODY_CENTRE))
-        ahead, behind, left, right = _closing_limits(points, *centre)
+        points = np.concatenate([self._echoes, self._returns])
+        centre = base.pose.ahead(BODY_CENTRE)
+        ahead, behind, left, right = _closing_limits(points, *centre, base.pose.heading)
         if self._fired.keys().isdisjoint(REAR_DISCS):
             behind = min(behind, CREEP)
         speed = min(
             abs(drive.speed), self._settings.max_speed, ahead if drive.speed > 0 else behind
         )
         if not self._has_laser:  # between two pings to the side, a robot alongside can close in
-            gap = distances(points, centre.point).min() - BODY_RADIUS - MARGIN
+            gap = distances(points, centre).min() - BODY_RADIUS - MARGIN
             speed = min(speed, CREEP + max(float(gap), 0.0) / ALONGSIDE_S)
         # The body's centre is behind the axle, so a turn to the left swings it to the right.
         swing = (right if drive.turn_rate > 0 else left) / abs(BODY_CENTRE)
@@ -142,6 +147,17 @@ class SafetyGate:
             share = max(clear_s / COAST_S, CREEP / abs(speed))
             speed, turn_rate = share * speed, share * turn_rate
         return speed, turn_rate, ""
+
+
+@kernel
+def _note_echoes(echoes: Floats, readings: Floats, x: float, y: float, heading: float) -> None:
+    """Each disc has a few rows, of which the first is the newest."""
+    for i in range(len(readings)):
+        disc, distance = int(readings[i, 0]), min(readings[i, 1], FAR)
+        at_x, at_y, facing = then(x, y, heading, SONAR_TABLE[disc])
+        echo = at_x + distance * math.cos(facing), at_y + distance * math.sin(facing)
+        for row in range(disc * ECHOES_KEPT, (disc + 1) * ECHOES_KEPT):
+            (echoes[row, 0], echoes[row, 1]), echo = echo, (echoes[row, 0], echoes[row, 1])
 
 
 @kernel
@@ -162,16 +178,17 @@ def _clear_time(
     dt = COAST_S / steps
     at_x, at_y = x + BODY_CENTRE * math.cos(heading), y + BODY_CENTRE * math.sin(heading)
     start_x, start_y = at_x, at_y
+    reach = COAST_S * abs(speed) + 2 * abs(BODY_CENTRE) + BODY_RADIUS + MARGIN
+    near = [i for i in range(len(points)) if _square(points, i, at_x, at_y) < reach**2]
     for step in range(steps):
         before_x, before_y = at_x, at_y
         x += speed * dt * math.cos(heading + turn_rate * dt / 2)
         y += speed * dt * math.sin(heading + turn_rate * dt / 2)
         heading += turn_rate * dt
         at_x, at_y = x + BODY_CENTRE * math.cos(heading), y + BODY_CENTRE * math.sin(heading)
-        for i in range(len(points)):
-            gap = (points[i, 0] - at_x) ** 2 + (points[i, 1] - at_y) ** 2
-            before = (points[i, 0] - before_x) ** 2 + (points[i, 1] - before_y) ** 2
-            if gap < min(before, (BODY_RADIUS + MARGIN) ** 2):
+        for i in near:
+            gap = _square(points, i, at_x, at_y)
+            if gap < (BODY_RADIUS + MARGIN) ** 2 and gap < _square(points, i, before_x, before_y):
                 return step * dt
         for i in range(len(oncoming)):
             dx, dy = oncoming[i, 0] - start_x, oncoming[i, 1] - start_y
@@ -182,6 +199,12 @@ def _clear_time(
             if gained > max(distance - BODY_RADIUS - MARGIN, 0.0) / 2:
                 return step * dt
     return COAST_S
+
+
+@inlined
+def _square(points: Floats, i: int, x: float, y: float) -> float:
+    """Of the distance to one of the points."""
+    return float((points[i, 0] - x) ** 2 + (points[i, 1] - y) ** 2)
 
 
 @kernel

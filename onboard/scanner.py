@@ -10,6 +10,7 @@ import numpy as np
 from lingodroids.geometry import Floats, Pose
 from lingodroids.kernels import kernel
 from lingodroids.onboard.pioneer import LASER_POSE
+from lingodroids.planar import fan
 
 READINGS = 181
 PROBE_PATIENCE = 1.0  # at each baud rate
@@ -94,10 +95,9 @@ class Scanner(abc.ABC):
 @kernel
 def _points(ranges: Floats, x: float, y: float, heading: float) -> Floats:
     points, count = np.empty((len(ranges), 2)), 0
-    for beam in range(len(ranges)):
-        if math.isfinite(ranges[beam]):
-            angle = heading + math.pi * (beam / (len(ranges) - 1) - 0.5)
-            points[count, 0] = x + ranges[beam] * math.cos(angle)
-            points[count, 1] = y + ranges[beam] * math.sin(angle)
+    cos, sin = fan(heading - math.pi / 2, math.pi / (len(ranges) - 1), len(ranges))
+    for beam, metres in enumerate(ranges):
+        if math.isfinite(metres):
+            points[count, 0], points[count, 1] = x + metres * cos[beam], y + metres * sin[beam]
             count += 1
     return points[:count]

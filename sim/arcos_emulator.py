@@ -103,13 +103,14 @@ class ArcosEmulator:
             self._translation.velocity = self._rotation.velocity = 0.0
             self._stalled_until = self._rolled_until + FLASH.stall_count
 
-    def transmit(self, now: float, ping: Callable[[int], float]) -> bytes:
-        """Replies, and a SIP each cycle. `ping` gives a disc's range, or inf for no echo."""
+    def transmit(self, now: float, ping: Callable[[list[int]], list[float]]) -> bytes:
+        """Replies, and a SIP each cycle. `ping` gives those discs' ranges, or inf for no echo."""
         clock = round(now * 1000)
         if self._open and clock // FLASH.sip_cycle > self._last_sip // FLASH.sip_cycle:
+            discs = self._fired(clock)
             sonar = [
-                (disc, round(1000 * max(0.0, min(ping(disc), SONAR_MAX_RANGE))))
-                for disc in self._fired(clock)
+                (disc, round(1000 * (metres if metres < SONAR_MAX_RANGE else SONAR_MAX_RANGE)))
+                for disc, metres in zip(discs, ping(discs), strict=True)
             ]
             self._send(arcos.encode_sip(self._sip(clock, sonar)))
             self._last_sip = clock

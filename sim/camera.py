@@ -8,7 +8,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from lingodroids.geometry import Floats, Pose
-from lingodroids.kernels import kernel
+from lingodroids.kernels import pixel_kernel
+from lingodroids.planar import fan
 from lingodroids.settings import Fraction, NonNegative, Settings
 from lingodroids.sim.floor_plan import CEILING
 from lingodroids.sim.rays import HEIGHT, cast
@@ -67,7 +68,7 @@ class Camera:
         return _render(faces, strip, x, y, heading, *self._light.at(now), noise)
 
 
-@kernel
+@pixel_kernel
 def _render(
     faces: Floats,
     strip: Floats,
@@ -80,10 +81,7 @@ def _render(
     noise: Floats,
 ) -> NDArray[np.uint8]:
     first = heading - math.pi + PIXEL / 2
-    cos, sin = np.empty(COLUMNS), np.empty(COLUMNS)
-    for column in range(COLUMNS):
-        angle = first + column * PIXEL
-        cos[column], sin[column] = math.cos(angle), math.sin(angle)
+    cos, sin = fan(first, PIXEL, COLUMNS)
     shades = _floor_and_ceiling(x, y, cos, sin)
 
     over, painted = np.zeros(COLUMNS), np.zeros(COLUMNS, np.int64)
@@ -102,21 +100,22 @@ def _render(
             rise = PIXEL * distance
             bottom = max(painted[column], math.ceil(ROWS / 2 - 0.5 - EYE_HEIGHT / rise))
             top = min(ROWS, math.ceil(ROWS / 2 - 0.5 + (faces[face, HEIGHT] - EYE_HEIGHT) / rise))
-            for row in range(bottom, top):
-                height = EYE_HEIGHT + (row + 0.5 - ROWS / 2) * rise
-                shade = strip[texel, min(int(height / TEXEL), strip.shape[1] - 1)]
-                shades[row, column] = lit * shade
+            height = (EYE_HEIGHT + (bottom + 0.5 - ROWS / 2) * rise) / TEXEL
+            for row in range(np.uint64(bottom), np.uint64(max(top, 0))):
+                shade = strip[np.uint64(texel), np.uint64(min(int(height), strip.shape[1] - 1))]
+                shades[row, column] = np.float32(lit) * shade
+                height += rise / TEXEL
             over[column], painted[column] = faces[face, HEIGHT], max(painted[column], top)
 
     frame = np.empty((ROWS, COLUMNS), np.uint8)
-    for row in range(ROWS):
-        for column in range(COLUMNS):
-            value = EXPOSURE * level * shades[ROWS - 1 - row, COLUMNS - 1 - column]
-            frame[row, column] = min(max(value + noise[row * COLUMNS + column], 0.0), 255.0)
+    pixels, backwards, gain = frame.reshape(-1), shades.reshape(-1), np.float32(EXPOSURE * level)
+    for pixel in range(ROWS * COLUMNS):
+        value = gain * backwards[np.uint64(ROWS * COLUMNS - 1 - pixel)] + noise[pixel]
+        pixels[pixel] = min(max(np.int32(value), np.int32(0)), np.int32(255))
     return frame
 
 
-@kernel
+@pixel_kernel
 def _floor_and_ceiling(x: float, y: float, cos: Floats, sin: Floats) -> Floats:
     """Rows from the bottom up, and columns counter-clockwise."""
     shades = np.full((ROWS, COLUMNS), 0.35, np.float32)

@@ -37,7 +37,7 @@ class Pioneer:
         """The bytes from the base and from the laser, and a frame if one is due."""
         pose = self.body.pose
         from_base = self.base.transmit(
-            now, lambda disc: range_finders.ping(faces, pose, disc, self._sonar_rng)
+            now, lambda discs: range_finders.ping(faces, pose, discs, self._sonar_rng)
         )
         from_laser = self.laser.transmit(
             now, lambda count: range_finders.sweep(faces, pose, count, self._laser_rng)

@@ -1,17 +1,19 @@
 """What the sonar discs and the laser measure."""
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
-from lingodroids.geometry import Floats, Pose
+from lingodroids.geometry import Floats, Ints, Pose
 from lingodroids.kernels import kernel
 from lingodroids.onboard.pioneer import (
     LASER_POSE,
     SONAR_HALF_CONE,
     SONAR_MAX_RANGE,
-    SONAR_POSES,
+    SONAR_TABLE,
 )
+from lingodroids.planar import then
 from lingodroids.sim.rays import cast
 
 CONE_RAYS = 7
@@ -22,15 +24,23 @@ SONAR_NOISE = 0.015
 LASER_NOISE = 0.01
 
 
-def ping(faces: Floats, pose: Pose, disc: int, rng: np.random.Generator) -> float:
-    """The nearest echo in a disc's cone. Faces met at a glancing angle mostly return none."""
-    luck = rng.random()
-    if luck > 1 - MISFIRE:
-        return math.inf
-    echo = _echo(faces, *pose.then(SONAR_POSES[disc]), luck)
-    if echo >= SONAR_MAX_RANGE:
-        return math.inf
-    return max(echo + SONAR_NOISE * rng.standard_normal(), 0.0)
+def ping(faces: Floats, pose: Pose, discs: Sequence[int], rng: np.random.Generator) -> list[float]:
+    """The nearest echo in each disc's cone. Faces met at a glancing angle mostly return none."""
+    luck, ranges = rng.random(len(discs)), rng.standard_normal(len(discs))
+    _ping(ranges, luck, np.array(discs, int), faces, *map(float, pose))
+    echoes: list[float] = ranges.tolist()
+    return echoes
+
+
+@kernel
+def _ping(
+    noise: Floats, luck: Floats, discs: Ints, faces: Floats, x: float, y: float, heading: float
+) -> None:
+    """Turns the noise into ranges, in place."""
+    for i, disc in enumerate(discs):
+        echo = _echo(faces, *then(x, y, heading, SONAR_TABLE[disc]), luck[i])
+        is_heard = echo < SONAR_MAX_RANGE and luck[i] <= 1 - MISFIRE
+        noise[i] = max(echo + SONAR_NOISE * noise[i], 0.0) if is_heard else math.inf
 
 
 @kernel

@@ -6,6 +6,7 @@ import numpy as np
 
 from lingodroids.geometry import Floats, Ints
 from lingodroids.kernels import kernel
+from lingodroids.planar import bearing, fan
 
 HEIGHT = 4
 
@@ -20,13 +21,7 @@ def cast(
     """
     count = len(over)
     ranges, hits = np.full(count, np.inf), np.full(count, -1)
-    cos, sin = np.empty(count), np.empty(count)
-    cos[0], sin[0] = math.cos(first), math.sin(first)
-    step_cos, step_sin = math.cos(step), math.sin(step)
-    for ray in range(1, count):
-        cos[ray] = cos[ray - 1] * step_cos - sin[ray - 1] * step_sin
-        sin[ray] = sin[ray - 1] * step_cos + cos[ray - 1] * step_sin
-
+    cos, sin = fan(first, step, count)
     is_narrow, per_radian = (count - 1) * step <= math.pi, 1 / step
     for face in range(len(faces)):
         ax, ay = faces[face, 0] - x, faces[face, 1] - y
@@ -42,8 +37,8 @@ def cast(
         if area < 1e-9 and ax * bx + ay * by > 0:
             continue  # seen edge on, its range would be rounding error
         # Only the rays between the face's two ends need testing.
-        begin = _bearing(ax * cos[0] + ay * sin[0], ay * cos[0] - ax * sin[0])
-        end = begin + _bearing(ax * bx + ay * by, area)
+        begin = bearing(ax * cos[0] + ay * sin[0], ay * cos[0] - ax * sin[0])
+        end = begin + bearing(ax * bx + ay * by, area)
         for turn in (0.0, math.tau):
             lowest = max(math.ceil((begin - turn - 0.01) * per_radian), 0)
             highest = min(math.floor((end - turn + 0.02) * per_radian), count - 1)
@@ -57,16 +52,6 @@ def cast(
                 if meets & (distance < ranges[ray]):
                     ranges[ray], hits[ray] = distance, face
     return ranges, hits
-
-
-@kernel
-def _bearing(x: float, y: float) -> float:
-    """The angle of a vector, from 0 to 2 pi, to within 0.005: much quicker than atan2."""
-    ratio = min(abs(x), abs(y)) / max(abs(x), abs(y), 1e-12)
-    angle = ratio * (math.pi / 4 + 0.273 * (1 - ratio))
-    angle = math.pi / 2 - angle if abs(y) > abs(x) else angle
-    angle = math.pi - angle if x < 0 else angle
-    return math.tau - angle if y < 0 else angle
 
 
 @kernel

@@ -1,11 +1,13 @@
 import math
 
 import numpy as np
+import pytest
+from scipy.ndimage import distance_transform_edt
 
 from lingodroids.geometry import Pose, distances
 from lingodroids.onboard import local_paths
 from lingodroids.onboard.pioneer import BODY_RADIUS
-from lingodroids.onboard.surroundings import MEMORY_S, Surroundings
+from lingodroids.onboard.surroundings import CELL, MEMORY_S, ROOMIEST, Surroundings
 
 NO_LINES = np.zeros((0, 2, 2))
 
@@ -17,7 +19,7 @@ def wall(low, high):
 def having_felt(points):
     surroundings = Surroundings()
     surroundings.add_contact(0.0, points)
-    surroundings.refresh(0.0, (0.0, 0.0), NO_LINES)
+    surroundings.refresh((0.0, 0.0), NO_LINES)
     return surroundings
 
 
@@ -36,10 +38,22 @@ def test_sonar_cannot_clear_what_was_felt_but_time_does():
     surroundings, spot = having_felt(wall(-0.1, 0.1)), np.array([[1.0, 0.0]])
     for _ in range(50):
         surroundings.add_echo(Pose(), 3, 3.0)
-    surroundings.refresh(1.0, (0.5, 0.0), NO_LINES)
+    surroundings.fade(1.0)
+    surroundings.refresh((0.5, 0.0), NO_LINES)
     assert surroundings.clearance_at(spot) < 0.07
-    surroundings.refresh(MEMORY_S + 1, (0.5, 0.0), NO_LINES)
+    surroundings.fade(MEMORY_S + 1)
+    surroundings.refresh((0.5, 0.0), NO_LINES)
     assert surroundings.clearance_at(spot) > 1
+
+
+@pytest.mark.parametrize("occupied", [0.001, 0.02, 0.5])
+def test_clearance_is_the_exact_distance_up_to_the_roomiest(occupied):
+    surroundings = Surroundings()
+    free = np.random.default_rng(0).random(surroundings.evidence.shape) > occupied
+    surroundings.evidence[~free] = 1
+    surroundings.refresh((0.0, 0.0), NO_LINES)
+    exact = np.minimum(distance_transform_edt(free), ROOMIEST) * CELL
+    assert surroundings.clearance == pytest.approx(exact, abs=1e-6)
 
 
 def test_it_turns_on_the_spot_towards_a_path_behind_it():

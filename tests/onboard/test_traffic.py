@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from lingodroids.geometry import Pose
-from lingodroids.onboard.pioneer import LASER_POSE, SONAR_POSES
+from lingodroids.onboard.pioneer import FRONT_DISCS, LASER_POSE, SONAR_POSES
 from lingodroids.onboard.scanner import Scan
 from lingodroids.onboard.traffic import Traffic
 
@@ -12,7 +12,7 @@ AHEAD, LEFT = 3, 0  # discs
 
 
 def facing_a_board(laser, own_speed, its_speed):
-    traffic = Traffic(remembered_s=1.0)
+    traffic = Traffic(1.0, FRONT_DISCS)
     for time in np.arange(5) * 0.32:
         robot, board = Pose(own_speed * time), 2 - its_speed * time
         if laser:
@@ -22,7 +22,7 @@ def facing_a_board(laser, own_speed, its_speed):
             traffic.see(scan, robot, scan.points(robot))
         else:
             disc = robot.then(SONAR_POSES[AHEAD])
-            traffic.hear(time, AHEAD, disc, board - disc.x)
+            traffic.hear(time, robot, np.array([(AHEAD, board - disc.x)]))
     return traffic, time
 
 
@@ -37,9 +37,8 @@ def test_only_what_itself_comes_nearer_is_seen_and_not_for_long(laser, own_speed
 
 @pytest.mark.parametrize(("is_wall", "seen"), [(True, False), (False, True)])
 def test_a_robot_that_keeps_pace_is_told_from_a_wall_which_answers_ahead_too(is_wall, seen):
-    traffic = Traffic(remembered_s=1.0)
+    traffic = Traffic(1.0, FRONT_DISCS)
     for time in np.arange(8) * 0.32:
-        robot = Pose(0.4 * time)
-        for disc, distance in ((LEFT, 0.5), (LEFT + 1, 0.57 if is_wall else math.inf)):
-            traffic.hear(time, disc, robot.then(SONAR_POSES[disc]), distance)
+        readings = (LEFT, 0.5), (LEFT + 1, 0.57 if is_wall else math.inf)
+        traffic.hear(time, Pose(0.4 * time), np.array(readings))
     assert bool(len(traffic.points(time))) == seen

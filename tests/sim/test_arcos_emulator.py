@@ -34,9 +34,9 @@ class Bench:
     def drive(self, speed, turn_rate):
         self.wanted = speed, turn_rate
 
-    def ping(self, disc):
-        self.pinged.append(disc)
-        return 1 + disc / 10 if disc else math.inf
+    def ping(self, discs):
+        self.pinged += discs
+        return [1 + disc / 10 if disc else math.inf for disc in discs]
 
     def run(self, seconds, down=bytes, up=bytes, blocked=False):
         states = []
@@ -245,7 +245,7 @@ def follow(*commands, seconds=8):
             robot.rolled(*(each * TICK for each in robot.wheels(tick * TICK, TICK)), False)
             tick += 1
             robot.receive(tick * TICK, command(Command.PULSE))
-            last = robot.transmit(tick * TICK, lambda disc: 1.0)
+            last = robot.transmit(tick * TICK, lambda discs: [1.0] * len(discs))
     return arcos.decode_sip(*Deframer(arcos.FRAMING).payloads(0, last))
 
 
@@ -299,7 +299,7 @@ def test_arias_recorded_bytes_connect_and_drive(shared, name):
     for tick in range(sent[-1]["t"] // 100 + 10):
         data = "".join(record["hex"] for record in sent if record["t"] // 100 == tick)
         robot.receive(tick * TICK, bytes.fromhex(data))
-        replies += (last := robot.transmit(tick * TICK, lambda disc: 1.0))
+        replies += (last := robot.transmit(tick * TICK, lambda discs: [1.0] * len(discs)))
         velocities.append(robot.wheels(tick * TICK, TICK))
     payloads = Deframer(arcos.FRAMING).payloads(0, replies)
     assert [payload[0] for payload in payloads[:5]] == [0, 1, 2, 0x20, 0x32]

@@ -20,7 +20,7 @@ def face(distance, bearing_deg=0, tilt_deg=0, width=40):
 def echoes(faces, disc=LEFT):
     """The ranges of the echoes from 1000 pings."""
     rng = np.random.default_rng(0)
-    ranges = np.array([ping(faces, Pose(), disc, rng) for _ in range(1000)])
+    ranges = np.array(ping(faces, Pose(), [disc] * 1000, rng))
     return ranges[np.isfinite(ranges)]
 
 

@@ -81,7 +81,7 @@ def failures(findings):
     ],
 )
 def test_each_fault_of_the_base_gets_its_cure(device, metres, expected, monkeypatch):
-    line = Cable(device, lambda disc: metres, monkeypatch)
+    line = Cable(device, lambda discs: [metres] * len(discs), monkeypatch)
     if isinstance(device, UrgEmulator):
         device.receive(0, b"SCIP2.0\nMD0044072501000\n")
         line.sense = np.ones
@@ -91,7 +91,7 @@ def test_each_fault_of_the_base_gets_its_cure(device, metres, expected, monkeypa
 
 def test_motors_that_stay_off_are_reported(monkeypatch):
     robot = pioneer()
-    line = Cable(robot, lambda disc: 1.0, monkeypatch)
+    line = Cable(robot, lambda discs: [1.0] * len(discs), monkeypatch)
     line.write = lambda *sent: (Cable.write(line, *sent), setattr(robot, "motors_on", False))
     assert "stay off" in failures(serial_checks.check_base(line, ArcosDriver(), SafetySettings()))
 
@@ -114,7 +114,7 @@ def test_each_fault_of_the_laser_gets_its_cure(kind, device, metres, expected, m
 @pytest.mark.parametrize(("metres", "passed"), [(2.0, True), (0.05, False)])
 def test_the_wheels_turn_only_where_the_gate_allows(metres, passed, monkeypatch):
     robot, reflex = pioneer(), serial_checks.Reflex(SafetySettings(), "none")
-    line, rolled = Cable(robot, lambda disc: metres, monkeypatch), []
+    line, rolled = Cable(robot, lambda discs: [metres] * len(discs), monkeypatch), []
 
     def write(data, baud):
         robot.receive(line.now, data, baud)
