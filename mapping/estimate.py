@@ -36,7 +36,7 @@ class Estimate(NamedTuple):
     def surprise(self, pose: Pose) -> float:
         """How many standard deviations away a pose is."""
         error = np.array(self.pose.to(pose))
-        return math.sqrt(max(error @ invert(self.covariance) @ error, 0))
+        return math.sqrt(max(invert(self.covariance).dot(error).dot(error), 0))
 
 
 EXACTLY_HERE = Estimate.within(Pose(), 0, 0)

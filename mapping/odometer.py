@@ -16,6 +16,8 @@ VEER_MEMORY_M = 50.0
 INERTIA = 0.5  # square metres or radians of evidence that the bias is what it was
 OUTLIER = 3.0  # standard deviations
 
+_IDENTITY = np.eye(3)
+
 
 class Odometer:
     """The true step is a learned linear function of the counted one, plus a learned scatter."""
@@ -42,17 +44,17 @@ class Odometer:
         return Pose(0, 0, turn / 2).then(Pose(ahead, left, turn / 2))
 
     def expect(self, counted: Pose) -> Estimate:
-        return Estimate(self.correct(counted), np.diag(self.scatter**2 * _effort(counted)))
+        return Estimate(self.correct(counted), _IDENTITY * (self.scatter**2 * _effort(counted)))
 
     def learn(self, counted: Pose, seen: Estimate) -> None:
         """A step of expectation-maximisation: `seen` already has the wheels fused into it."""
         expected = self.expect(counted)
         weight = 1 / (1 + (expected.surprise(seen.pose) / OUTLIER) ** 2)
         step, keep = _along_chord(counted), 1 - 1 / MEMORY
-        self._counted = keep * self._counted + weight * np.outer(step, step)
-        self._seen = keep * self._seen + weight * np.outer(_along_chord(seen.pose), step)
-        prior = INERTIA * np.eye(3)
-        self.bias = (self._seen + self.bias @ prior) @ invert(self._counted + prior)
+        self._counted = keep * self._counted + step[:, None] * (weight * step)
+        self._seen = keep * self._seen + _along_chord(seen.pose)[:, None] * (weight * step)
+        seen_so_far = self._seen + INERTIA * self.bias
+        self.bias = seen_so_far.dot(invert(self._counted + INERTIA * _IDENTITY))
 
         self._steps += 1
         errors = np.square(expected.pose.to(seen.pose)) + seen.covariance.diagonal()

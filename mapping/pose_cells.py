@@ -10,7 +10,7 @@ import math
 import numpy as np
 
 from lingodroids.geometry import Floats, Ints, Pose, wrap
-from lingodroids.kernels import kernel
+from lingodroids.kernels import inlined, kernel
 
 CELL = 0.4
 RADIUS, ANGLE = 0.6, math.radians(20)  # of a packet
@@ -39,21 +39,10 @@ class PoseCells:
     def step(self, motion: Pose, believed: Pose, seen: list[Pose]) -> Pose:
         """Integrate a motion, inject the poses that views suggest, settle, and read the packet."""
         shares = [OWN_ENERGY] + [VIEW_ENERGY / max(len(seen), 1)] * len(seen)
-        cells, activity = _deposit(
-            self._grid,
-            np.concatenate(
-                [
-                    _integrate(self.cells, self._sizes, *map(float, motion)),
-                    [believed, *seen] / self._sizes,
-                ]
-            ),
-            np.concatenate([self.activity, min(motion.length, STRIDE) * np.array(shares)]),
-        )
-        for axis in range(3):
-            cells, activity = _deposit(self._grid, *_excite(cells, activity, axis))
-        activity -= min(INHIBITION, activity.max() / 2)
-        alive = activity > 0
-        self.cells, self.activity = cells[alive], activity[alive] / activity[alive].sum()
+        views = np.array([believed, *seen], float) / self._sizes
+        energies = min(motion.length, STRIDE) * np.array(shares)
+        moved = _integrate(self.cells, self._sizes, *map(float, motion))
+        self.cells, self.activity = _settle(self._grid, moved, self.activity, views, energies)
         return Pose(*(_packet(self._grid, self.cells, self.activity) * self._sizes).tolist())
 
     def share_cells(self, a: Pose, b: Pose) -> bool:
@@ -76,19 +65,36 @@ def _integrate(cells: Ints, sizes: Floats, forward: float, left: float, turn: fl
 
 
 @kernel
-def _excite(cells: Ints, activity: Floats, axis: int) -> tuple[Floats, Floats]:
-    targets, amounts = np.empty((3 * len(cells), 3)), np.empty(3 * len(cells))
-    for i in range(3 * len(cells)):
-        source, side = i // 3, i % 3 - 1
-        for each in range(3):
-            targets[i, each] = cells[source, each] + (side if each == axis else 0)
-        amounts[i] = activity[source] * (EXCITATION if side else 1 - 2 * EXCITATION)
-    return targets, amounts
+def _settle(
+    grid: Floats, moved: Floats, activity: Floats, views: Floats, energies: Floats
+) -> tuple[Ints, Floats]:
+    """Each cell excites its neighbours, and all are inhibited and normalised."""
+    cells, activity = _deposit(
+        grid, np.concatenate((moved, views)), np.concatenate((activity, energies))
+    )
+    for axis in range(3):
+        cells, activity = _excite(grid, cells, activity, axis)
+    activity -= min(INHIBITION, activity.max() / 2)
+    alive = activity > 0
+    return cells[alive], activity[alive] / activity[alive].sum()
+
+
+@kernel
+def _excite(grid: Floats, cells: Ints, activity: Floats, axis: int) -> tuple[Ints, Floats]:
+    excited, count = np.empty((3 * len(cells), 3), np.int64), 0
+    for i in range(len(cells)):
+        for side in range(-1, 2):
+            a = _wrapped(cells[i, 0] + side * (axis == 0), grid.shape[0])
+            b = _wrapped(cells[i, 1] + side * (axis == 1), grid.shape[1])
+            c = _wrapped(cells[i, 2] + side * (axis == 2), grid.shape[2])
+            share = activity[i] * (EXCITATION if side else 1 - 2 * EXCITATION)
+            count = _add(grid, excited, count, (a, b, c), share)
+    return _lift(grid, excited[:count])
 
 
 @kernel
 def _deposit(grid: Floats, targets: Floats, amounts: Floats) -> tuple[Ints, Floats]:
-    """Share each amount among the cells round its target. The grid is left empty again."""
+    """Share each amount among the cells round its target."""
     side, _, layers = grid.shape
     cells, count = np.empty((8 * len(targets), 3), np.int64), 0
     for i in range(len(targets)):
@@ -97,16 +103,33 @@ def _deposit(grid: Floats, targets: Floats, amounts: Floats) -> tuple[Ints, Floa
             for b in range(math.floor(y), math.ceil(y) + 1):
                 for c in range(math.floor(layer), math.ceil(layer) + 1):
                     share = amounts[i] * (1 - abs(x - a)) * (1 - abs(y - b)) * (1 - abs(layer - c))
-                    cell = a % side, b % side, c % layers
-                    if grid[cell] == 0 and share > 0:
-                        cells[count, 0], cells[count, 1], cells[count, 2] = cell
-                        count += 1
-                    grid[cell] += share
-    activity = np.empty(count)
-    for i in range(count):
+                    cell = _wrapped(a, side), _wrapped(b, side), _wrapped(c, layers)
+                    count = _add(grid, cells, count, cell, share)
+    return _lift(grid, cells[:count])
+
+
+@inlined
+def _wrapped(index: int, size: int) -> int:
+    return index if 0 <= index < size else index % size  # a division is slow
+
+
+@inlined
+def _add(grid: Floats, cells: Ints, count: int, cell: tuple[int, int, int], share: float) -> int:
+    """Lists the cell if it was empty, and gives the list's new length."""
+    is_new = grid[cell] == 0 and share > 0
+    cells[count, 0], cells[count, 1], cells[count, 2] = cell
+    grid[cell] += share
+    return count + is_new
+
+
+@inlined
+def _lift(grid: Floats, cells: Ints) -> tuple[Ints, Floats]:
+    """The cells and their activity. The grid is left empty again."""
+    activity = np.empty(len(cells))
+    for i in range(len(cells)):
         cell = cells[i, 0], cells[i, 1], cells[i, 2]
         activity[i], grid[cell] = grid[cell], 0.0
-    return cells[:count], activity
+    return cells, activity
 
 
 @kernel

@@ -6,7 +6,6 @@ A turn shifts a template's columns, so one product of spectra gives the correlat
 import math
 
 import numpy as np
-import scipy.fft
 
 from lingodroids.geometry import Floats, Ints
 from lingodroids.kernels import kernel
@@ -25,6 +24,9 @@ class Templates:
         self._slots: dict[int, int] = {}
         self._blocks = np.zeros((1, len(harmonics), rows, 2, LANES), np.int16)
         self._shifts = shifts
+        # For so few columns, a product with this is quicker than a call of the FFT.
+        basis = np.fft.rfft(np.eye(self._columns), norm="ortho")
+        self._basis = basis.astype(np.complex64).view(np.float32)
         twins = np.where(2 * harmonics % self._columns, 2, 1)  # each stands for its mirror too
         waves = twins * np.exp(1j * math.tau * np.outer(shifts, harmonics) / self._columns)
         self._waves = (waves / FULL_SCALE).astype(np.complex64)
@@ -33,7 +35,7 @@ class Templates:
         block, lane = divmod(len(self.cells), LANES)
         if block == len(self._blocks):
             self._blocks = np.concatenate([self._blocks, np.zeros_like(self._blocks)])
-        spectrum = _spectrum(template) * FULL_SCALE
+        spectrum = self._spectrum(template).T * FULL_SCALE
         self._blocks[block, ..., lane] = np.rint(np.dstack([spectrum.real, spectrum.imag]))
         self._slots[cell] = len(self.cells)
         self.cells.append(cell)
@@ -48,7 +50,7 @@ class Templates:
     def search(self, template: Floats, count: int) -> list[tuple[int, float, int]]:
         """The best cells, best first: each with its correlation, and the turn in columns."""
         blocks = self._blocks[: math.ceil(len(self.cells) / LANES)]
-        scores, turns = _correlate(blocks, _spectrum(template), self._waves)
+        scores, turns = _correlate(blocks, self._spectrum(template), self._waves)
         scores = scores[: len(self.cells)]
         best = (
             np.argpartition(-scores, count)[:count] if len(scores) > count else range(len(scores))
@@ -56,15 +58,15 @@ class Templates:
         found = [(self.cells[i], scores.item(i), self._shifts.item(turns.item(i))) for i in best]
         return sorted(found, key=lambda each: (-each[1], each[0]))
 
-
-def _spectrum(template: Floats) -> Floats:
-    """By harmonic, then row."""
-    return np.ascontiguousarray(scipy.fft.rfft(template, norm="ortho").T, np.complex64)
+    def _spectrum(self, template: Floats) -> Floats:
+        """By row, then harmonic."""
+        spectrum: Floats = np.asarray(template, np.float32).dot(self._basis).view(np.complex64)
+        return spectrum
 
 
 @kernel
 def _correlate(blocks: Ints, spectrum: Floats, waves: Floats) -> tuple[Floats, Ints]:
-    harmonics, rows = spectrum.shape
+    rows, harmonics = spectrum.shape
     scores = np.full(len(blocks) * LANES, -np.inf, np.float32)
     turns = np.zeros(len(blocks) * LANES, np.int32)
     real, imag = np.empty((harmonics, LANES), np.float32), np.empty((harmonics, LANES), np.float32)
@@ -73,7 +75,7 @@ def _correlate(blocks: Ints, spectrum: Floats, waves: Floats) -> tuple[Floats, I
         real[:], imag[:] = 0, 0
         for k in range(harmonics):
             for row in range(rows):
-                c, d = spectrum[k, row].real, spectrum[k, row].imag
+                c, d = spectrum[row, k].real, spectrum[row, k].imag
                 for lane in range(LANES):
                     a = np.float32(blocks[block, k, row, 0, lane])
                     b = np.float32(blocks[block, k, row, 1, lane])

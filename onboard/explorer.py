@@ -37,10 +37,9 @@ class Explorer:
         self._navigator = navigator
         self._range_m = range_m  # from where the robot began
         self._slam = navigator.slam
-        # Known places are leads too: a door beside one may have opened.
-        self._leads = [Place(experience) for experience in self._slam.map.live.tolist()]
-        self._visited: list[Place] = []
-        self._tried: list[Place] = []
+        # Rows of places. Known places are leads too: a door beside one may have opened.
+        self._leads: Floats = np.outer(self._slam.map.live, (1.0, 0.0, 0.0))
+        self._visited = self._tried = self._leads[:0]
         self._setbacks = 0
 
     def sweep(self) -> Script[None]:
@@ -49,24 +48,25 @@ class Explorer:
         self._look_around()
         while lead := self._best_lead():
             yield from self._navigator.travel(lead, partial(self._is_settled, lead))
-            self._tried.append(lead)
+            self._tried = np.vstack([self._tried, lead])
             self._look_around()
 
     def widen(self) -> bool:
         """False if it has left no lead for being out of range."""
         self._range_m += HOME_GROUND_M / 2
-        return bool(self._leads) and self._range_m < MAX_RANGE_M
+        return len(self._leads) > 0 and self._range_m < MAX_RANGE_M
 
     def _is_settled(self, lead: Place, setbacks: int) -> bool:
-        if self._navigator.distance_to(self._visited[-1]) > NOTE_EVERY_M:
+        if self._navigator.distance_to(self._noted) > NOTE_EVERY_M:
             self._look_around()
         gap = self._navigator.distance_to(lead)
         hindered, self._setbacks = setbacks > self._setbacks, setbacks
-        shut = gap < NEAR_M and (hindered or not self._is_open(self._locate([lead]))[0])
+        shut = gap < NEAR_M and (hindered or not self._is_open(self._locate(np.array([lead])))[0])
         return shut or gap < COVERED_M / 2 or setbacks > PATIENCE
 
     def _look_around(self) -> None:
-        self._visited.append(self._slam.here)
+        self._noted = self._slam.here
+        self._visited = np.vstack([self._visited, self._noted])
         clearance = self._navigator.surroundings.clearance_at(
             self._navigator.odometry.carry(_SIGHT_LINES)
         )
@@ -74,18 +74,19 @@ class Explorer:
         # The farthest open point of each line: sonar sees only a little way into a corridor.
         reach = np.where(in_sight & (clearance > LEAD_CLEARANCE), _ALONG, 0).max(axis=1)
         ends = self._slam.offset.carry((reach[:, None] * _DIRECTIONS)[reach > COVERED_M])
-        self._leads += [Place(self._slam.anchor, x, y) for x, y in ends.tolist()]
+        found = np.column_stack([np.full(len(ends), self._slam.anchor), ends])
+        self._leads = np.vstack([self._leads, found])
 
     def _best_lead(self) -> Place | None:
         points, pose = self._locate(self._leads), self._slam.pose
         wanted = KDTree(self._locate(self._visited)).query(points)[0] > COVERED_M
         wanted &= KDTree(self._locate(self._tried)).query(points)[0] > TRIED_M
         wanted &= (distances(points, pose.point) > NEAR_M) | self._is_open(points)
-        self._leads = [lead for lead, keep in zip(self._leads, wanted, strict=True) if keep]
-        if not self._leads:
+        self._leads = self._leads[wanted]
+        if not wanted.any():
             return None
         chart = self._slam.map
-        starts = [chart.heir(lead.experience) for lead in self._leads]
+        starts = [chart.heir(each) for each in self._leads[:, 0].astype(int).tolist()]
         ahead, left = pose.inverse().carry(points[wanted]).T
         seconds = Routes(chart, self._slam.anchor).seconds[starts]
         cost = seconds + 3 * np.hypot(ahead, left) + TURN_COST_S * np.abs(np.arctan2(left, ahead))
@@ -93,16 +94,16 @@ class Explorer:
             cost[from_start(self._navigator)[starts] > self._range_m] = math.inf
             if cost.min() == math.inf:
                 return None
-        return self._leads[int(cost.argmin())]
+        experience, x, y = self._leads[cost.argmin()].tolist()
+        return Place(int(experience), x, y)
 
     def _is_open(self, points: Floats) -> NDArray[np.bool_]:
         local = self._navigator.map_to_odometry().carry(points)
         return self._navigator.surroundings.clearance_at(local) > LEAD_CLEARANCE - 0.1
 
-    def _locate(self, places: list[Place]) -> Floats:
-        table = np.array(places).reshape(-1, 3)
-        x, y, heading = self._slam.map.poses[table[:, 0].astype(int)].T
-        points = x + 1j * y + np.exp(1j * heading) * (table[:, 1] + 1j * table[:, 2])
+    def _locate(self, places: Floats) -> Floats:
+        x, y, heading = self._slam.map.poses[places[:, 0].astype(int)].T
+        points = x + 1j * y + np.exp(1j * heading) * (places[:, 1] + 1j * places[:, 2])
         return np.column_stack([points.real, points.imag])
 
 

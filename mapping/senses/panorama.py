@@ -5,13 +5,14 @@ A panorama is cylindrical, with the horizon in the middle.
 
 import math
 
+import cv2
 import numpy as np
 import scipy.fft
 
 from lingodroids.geometry import Floats, Ints, Pose
-from lingodroids.kernels import kernel
+from lingodroids.kernels import pixel_kernel
 from lingodroids.mapping.estimate import Estimate, carry, invert
-from lingodroids.mapping.senses.contrast import blur, contrast
+from lingodroids.mapping.senses.contrast import contrast
 from lingodroids.mapping.senses.sense import Fit, Reading, Trail, View
 
 COLUMNS, ROWS = 90, 16
@@ -25,9 +26,10 @@ SPREAD = 0.15  # scales the covariance that the pixels' slopes imply
 LEAST_SPREAD = Estimate.within(Pose(), 0.03, math.radians(0.5)).covariance
 
 _BEARINGS = (np.arange(COLUMNS) + 0.5) * PIXEL - math.pi
-_COS, _SIN = np.cos(_BEARINGS), np.sin(_BEARINGS)
+_COS, _SIN = np.cos(_BEARINGS, dtype=np.float32), np.sin(_BEARINGS, dtype=np.float32)
 # To the sides, a wrong depth looks like a turn. These weights average 1.
 _FORE_AND_AFT = np.tile((_COS**4 + 0.03) / np.mean(_COS**4 + 0.03), ROWS)
+_EVENLY = np.ones_like(_FORE_AND_AFT)
 _FLAT = np.full((ROWS, COLUMNS), USUAL_NEARNESS, np.float32)
 
 
@@ -82,7 +84,8 @@ def _estimate_nearness(view: Floats, trail: Trail) -> Floats:
     misfits = np.zeros((len(NEARNESSES), ROWS, COLUMNS), np.float32)
     for (other, _), pose in trail:
         _add_misfits(misfits, view, other, *pose)
-    costs = blur(misfits.reshape(-1, COLUMNS), 5, 3).reshape(misfits.shape) * view.size
+    wrapped = cv2.copyMakeBorder(misfits.reshape(-1, COLUMNS), 0, 0, 2, 2, cv2.BORDER_WRAP)
+    costs = cv2.blur(wrapped, (5, 3))[:, 2:-2].reshape(misfits.shape) * np.float32(view.size)
     costs += 0.02 * (NEARNESSES[:, None, None] - USUAL_NEARNESS) ** 2  # for plain walls
     best = costs.min(axis=0)
     belief = np.exp((best - costs) / (0.3 * best + 0.005))
@@ -90,7 +93,7 @@ def _estimate_nearness(view: Floats, trail: Trail) -> Floats:
     return mean
 
 
-@kernel
+@pixel_kernel
 def _add_misfits(
     misfits: Floats, view: Floats, other: Floats, x: float, y: float, heading: float
 ) -> None:
@@ -103,87 +106,103 @@ def _add_misfits(
                 misfits[layer, row, column] += (warped[row, column] - view[row, column]) ** 2
 
 
-@kernel
+@pixel_kernel
 def _warp(other: Floats, nearness: Floats, x: float, y: float, heading: float) -> Floats:
     """A view taken at the given pose, as it would look from the origin."""
-    warped = np.empty((ROWS, COLUMNS), np.float32)
-    shift = (-heading / PIXEL) % COLUMNS + COLUMNS
-    middle = (ROWS - 1) / 2
-    toward, across = np.empty(COLUMNS), np.empty(COLUMNS)
-    us, vs = np.empty(COLUMNS), np.empty(COLUMNS)
-    for column in range(COLUMNS):
-        toward[column] = x * _COS[column] + y * _SIN[column]
-        across[column] = (x * _SIN[column] - y * _COS[column]) / PIXEL
+    single = np.float32  # which fits twice as many in the CPU's vector unit
+    warped, pixels = np.empty((ROWS, COLUMNS), single), other.reshape(-1)
+    shift, middle = single((-heading / PIXEL) % COLUMNS + COLUMNS), single((ROWS - 1) / 2)
+    toward = single(x) * _COS + single(y) * _SIN
+    across = single(x / PIXEL) * _SIN - single(y / PIXEL) * _COS
+    us, vs = np.empty(COLUMNS, single), np.empty(COLUMNS, single)
+    lefts, rights = np.empty(COLUMNS, np.uint32), np.empty(COLUMNS, np.uint32)
     for row in range(ROWS):
-        for column in range(COLUMNS):  # apart from the look-ups, for the CPU's vector unit
+        for column in range(COLUMNS):  # apart from the look-ups, which are done one by one
             near = nearness[row, column]
-            growth = 1 / max(1 - near * toward[column], 0.4)
-            us[column] = column + shift + min(max(near * across[column] * growth, -20.0), 20.0)
-            vs[column] = min(max(middle + (row - middle) * growth, 0.0), ROWS - 1.001)
+            growth = single(1) / max(single(1) - near * toward[column], single(0.4))
+            slide = min(max(near * across[column] * growth, single(-20)), single(20))
+            u = single(column) + shift + slide
+            v = min(max(middle + (single(row) - middle) * growth, single(0)), single(ROWS - 1.001))
+            left, top = np.uint32(np.int32(u)), np.int32(v)
+            us[column], vs[column] = u - np.floor(u), v - np.floor(v)
+            lefts[column] = top * COLUMNS + left % np.uint32(COLUMNS)
+            rights[column] = top * COLUMNS + np.uint32(left + 1) % np.uint32(COLUMNS)
+        below = pixels[COLUMNS:]
         for column in range(COLUMNS):
-            left, top = np.uint32(us[column]), np.uint32(vs[column])
-            u, v = us[column] - left, vs[column] - top
-            left, right = np.uint32(left % COLUMNS), np.uint32((left + 1) % COLUMNS)
-            upper = other[top, left] + u * (other[top, right] - other[top, left])
-            lower = other[top + 1, left] + u * (other[top + 1, right] - other[top + 1, left])
-            warped[row, column] = upper + v * (lower - upper)
+            left, right, u = lefts[column], rights[column], us[column]
+            upper = pixels[left] + u * (pixels[right] - pixels[left])
+            lower = below[left] + u * (below[right] - below[left])
+            warped[row, column] = upper + vs[column] * (lower - upper)
     return warped
 
 
-def _align(memory: View, view: Floats, start: Pose, weights: Floats | float = 1.0) -> Fit:
+def _align(memory: View, view: Floats, start: Pose, weights: Floats = _EVENLY) -> Fit:
     """Where a view was taken in a memory's frame, and how alike they then are."""
     template, nearness = memory
-    sensitivity = _sensitivity(template, nearness)
-    weighted = sensitivity * weights
-    looseness = invert(weighted @ sensitivity.T + DAMPING)
-    gain = (looseness @ weighted).astype(np.float32)
-    x, y, heading, likeness = _descend(template, nearness, view, gain, *map(float, start))
+    slopes = _sensitivity(template, nearness)
+    looseness = invert(_weigh(slopes, weights))
+    x, y, heading, likeness = _descend(template, nearness, view, slopes, looseness, *map(float, start))
     covariance = carry(SPREAD**2 * looseness, 0.0, 0.0, -heading) + LEAST_SPREAD
     return Fit(Estimate(Pose().then(Pose(x, y, heading)), covariance), likeness)
 
 
-@kernel
+@pixel_kernel
 def _sensitivity(template: Floats, nearness: Floats) -> Floats:
     """How each warped pixel changes with x, y and heading."""
-    slopes = np.empty((3, ROWS * COLUMNS))
+    slopes = np.empty((3, ROWS, COLUMNS), np.float32)
     for row in range(ROWS):
         above, below = max(row - 1, 0), min(row + 1, ROWS - 1)
+        outwards = np.float32((row - (ROWS - 1) / 2) / (below - above))
         for column in range(COLUMNS):
-            sideways = template[row, (column + 1) % COLUMNS] - template[row, column - 1]
-            sideways /= 2 * PIXEL
-            outward = (template[below, column] - template[above, column]) / (below - above)
-            outward *= row - (ROWS - 1) / 2
-            near, pixel = nearness[row, column], row * COLUMNS + column
-            slopes[0, pixel] = near * (outward * _COS[column] + sideways * _SIN[column])
-            slopes[1, pixel] = near * (outward * _SIN[column] - sideways * _COS[column])
-            slopes[2, pixel] = -sideways
-    return slopes
+            sideways = template[row, column + 1 - COLUMNS] - template[row, column - 1]
+            slopes[2, row, column] = sideways * np.float32(-0.5 / PIXEL)
+        for column in range(COLUMNS):
+            outward = (template[below, column] - template[above, column]) * outwards
+            near, turned = nearness[row, column], slopes[2, row, column]
+            slopes[0, row, column] = near * (outward * _COS[column] - turned * _SIN[column])
+            slopes[1, row, column] = near * (outward * _SIN[column] + turned * _COS[column])
+    return slopes.reshape(3, -1)
 
 
-@kernel
+@pixel_kernel
+def _weigh(slopes: Floats, weights: Floats) -> Floats:
+    """Weights the slopes in place, and gives what they tell of x, y and heading."""
+    information = DAMPING.copy()
+    for a in range(3):
+        for b in range(a, 3):
+            total = np.float32(0)
+            for pixel in range(ROWS * COLUMNS):
+                total += weights[pixel] * slopes[a, pixel] * slopes[b, pixel]
+            information[a, b] = information[b, a] = information[a, b] + total
+        for pixel in range(ROWS * COLUMNS):
+            slopes[a, pixel] *= weights[pixel]
+    return information
+
+
+@pixel_kernel
 def _descend(
     template: Floats,
     nearness: Floats,
     view: Floats,
-    gain: Floats,
+    slopes: Floats,
+    looseness: Floats,
     x: float,
     y: float,
     heading: float,
 ) -> tuple[float, float, float, float]:
     """Gauss-Newton on the pixels' differences."""
-    likeness = 0.0
+    likeness, remembered = 0.0, template.reshape(-1)
     for _ in range(ITERATIONS):
-        warped = _warp(view, nearness, x, y, heading)
-        dx = dy = turn = overlap = energy = 0.0
-        for row in range(ROWS):
-            for column in range(COLUMNS):
-                seen, pixel = warped[row, column], row * COLUMNS + column
-                error = template[row, column] - seen
-                dx += gain[0, pixel] * error
-                dy += gain[1, pixel] * error
-                turn += gain[2, pixel] * error
-                overlap += seen * template[row, column]
-                energy += seen * seen
+        warped = _warp(view, nearness, x, y, heading).reshape(-1)
+        ahead = left = about = overlap = energy = np.float32(0)
+        for pixel in range(ROWS * COLUMNS):
+            error = remembered[pixel] - warped[pixel]
+            ahead += slopes[0, pixel] * error
+            left += slopes[1, pixel] * error
+            about += slopes[2, pixel] * error
+            overlap += warped[pixel] * remembered[pixel]
+            energy += warped[pixel] * warped[pixel]
+        dx, dy, turn = looseness[0] * ahead + looseness[1] * left + looseness[2] * about
         x, y, heading = x + 1.5 * dx, y + 1.5 * dy, heading + turn
         likeness = overlap / math.sqrt(energy + 1e-9)
         if abs(dx) + abs(dy) + abs(turn) < 0.01:
