@@ -39,7 +39,7 @@ class Explorer:
         self._slam = navigator.slam
         # Rows of places. Known places are leads too: a door beside one may have opened.
         self._leads: Floats = np.outer(self._slam.map.live, (1.0, 0.0, 0.0))
-        self._visited = self._tried = self._leads[:0]
+        self._visited = self._tried = self._given_up = self._leads[:0]
         self._setbacks = 0
 
     def sweep(self) -> Script[None]:
@@ -50,6 +50,10 @@ class Explorer:
             yield from self._navigator.travel(lead, partial(self._is_settled, lead))
             self._tried = np.vstack([self._tried, lead])
             self._look_around()
+
+    def take_up_again(self) -> None:
+        """The leads that it found blocked, as another robot may have stood in a doorway."""
+        self._leads, self._tried = self._given_up, self._tried[:0]
 
     def widen(self) -> bool:
         """False if it has left no lead for being out of range."""
@@ -79,9 +83,10 @@ class Explorer:
 
     def _best_lead(self) -> Place | None:
         points, pose = self._locate(self._leads), self._slam.pose
-        wanted = KDTree(self._locate(self._visited)).query(points)[0] > COVERED_M
-        wanted &= KDTree(self._locate(self._tried)).query(points)[0] > TRIED_M
+        is_new = KDTree(self._locate(self._visited)).query(points)[0] > COVERED_M
+        wanted = is_new & (KDTree(self._locate(self._tried)).query(points)[0] > TRIED_M)
         wanted &= (distances(points, pose.point) > NEAR_M) | self._is_open(points)
+        self._given_up = np.vstack([self._given_up, self._leads[is_new & ~wanted]])
         self._leads = self._leads[wanted]
         if not wanted.any():
             return None
@@ -108,12 +113,11 @@ class Explorer:
 
 
 def explore(navigator: Navigator, is_again: bool) -> Script[None]:
-    """Once doors have opened, another robot can hide a doorway as this one goes by."""
-    chart = navigator.slam.map
-    known = len(chart.live)
-    yield from Explorer(navigator).sweep()
-    if is_again and len(chart.live) > GROWTH * known:
-        yield from Explorer(navigator).sweep()
+    explorer = Explorer(navigator)
+    yield from explorer.sweep()
+    if is_again:
+        explorer.take_up_again()
+        yield from explorer.sweep()
 
 
 def explore_in_a_crowd(navigator: Navigator, is_again: bool) -> Script[None]:
