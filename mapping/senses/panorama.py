@@ -141,7 +141,9 @@ def _align(memory: View, view: Floats, start: Pose, weights: Floats = _EVENLY) -
     template, nearness = memory
     slopes = _sensitivity(template, nearness)
     looseness = invert(_weigh(slopes, weights))
-    x, y, heading, likeness = _descend(template, nearness, view, slopes, looseness, *map(float, start))
+    x, y, heading, likeness = _descend(
+        template, nearness, view, slopes, looseness, *map(float, start)
+    )
     covariance = carry(SPREAD**2 * looseness, 0.0, 0.0, -heading) + LEAST_SPREAD
     return Fit(Estimate(Pose().then(Pose(x, y, heading)), covariance), likeness)
 
