@@ -19,7 +19,7 @@ _TAPS = (np.pad(np.full(3, 1 / 3), SURROUND // 2 - 1) - 1 / SURROUND).astype(np.
 
 def contrast(image: Image, size: tuple[int, int], wraps: bool) -> Floats:
     """Of unit norm, with its columns counter-clockwise."""
-    small = cv2.resize(image, size, interpolation=cv2.INTER_AREA)
+    small = np.asarray(cv2.resize(image, size, interpolation=cv2.INTER_AREA), np.uint8)
     return _detail(small.take(_padded(size[0], wraps), axis=1))
 
 

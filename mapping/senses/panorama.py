@@ -206,7 +206,7 @@ def _descend(
             energy += warped[pixel] * warped[pixel]
         dx, dy, turn = looseness[0] * ahead + looseness[1] * left + looseness[2] * about
         x, y, heading = x + 1.5 * dx, y + 1.5 * dy, heading + turn
-        likeness = overlap / math.sqrt(energy + 1e-9)
+        likeness = float(overlap) / math.sqrt(energy + 1e-9)
         if abs(dx) + abs(dy) + abs(turn) < 0.01:
             break
     return x, y, heading, likeness

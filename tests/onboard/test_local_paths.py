@@ -43,7 +43,7 @@ def test_sonar_cannot_clear_what_was_felt_but_time_does():
     assert surroundings.clearance_at(spot) < 0.07
     surroundings.fade(MEMORY_S + 1)
     surroundings.refresh((0.5, 0.0), NO_LINES)
-    assert surroundings.clearance_at(spot) > 1
+    assert surroundings.clearance_at(spot) == pytest.approx(ROOMIEST * CELL)
 
 
 @pytest.mark.parametrize("occupied", [0.001, 0.02, 0.5])
