@@ -90,9 +90,9 @@ class Navigator:
 
     def keep_out(self) -> None:
         """Slow any script's velocity, so that it could not coast up to a keep-out line."""
-        (speed, turn_rate), pose = self.velocity, self.slam.pose
+        speed, turn_rate = self.velocity
         if self.marks.ends and speed:
-            reach = BODY_RADIUS + COAST_S * abs(speed)
+            pose, reach = self.slam.pose, BODY_RADIUS + COAST_S * abs(speed)
             way = np.array([[pose.point, pose.then(Pose(math.copysign(reach, speed))).point]])
             [share] = share_before(self.marks.lines(self.slam.map), way).tolist()
             slowed = max(share * reach - BODY_RADIUS, 0) / COAST_S
