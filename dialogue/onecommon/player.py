@@ -59,7 +59,8 @@ class Player:
                 self._belief.learn(self._offered, reply == "yes")
         self._offered, self._answer, self._asked_about = (), None, None
         heard = self._listener.listen(self._turns)
-        self._choose(heard.reading)
+        if heard.claims or not self._has_proposed or reply == "no":  # a bare "ok" changes no dot
+            self._choose(heard.reading)
         self.settled = heard.is_closing and self._agrees(heard, reply)
         self._has_proposed &= self.settled
         if heard.claims and not self.settled:

@@ -12,6 +12,7 @@ WAVERING = 0.5  # with less trust than this, a no ends the topic
 SURE = 1.7  # trust enough to propose a dot
 PATIENCE, HURRY = 5, 0.2  # after so many of its own turns, each lowers that by so much
 MOST = 5  # dots, after which there is little left to ask
+DOUBTED = 3  # the most dots that a maybe brings, so that it leaves something to ask
 
 
 @dataclass
@@ -31,7 +32,9 @@ class Topic:
         if answer == "yes" and self.trust < WAVERING:
             self.dots = []  # they were mere maybes
         self.trust += GAINS[answer]
-        if answer == "yes" or (answer == "maybe" and not self.dots):
+        if answer == "yes":
             self.dots = list(dict.fromkeys([*self.dots, *dots]))
+        elif answer == "maybe" and not self.dots:
+            self.dots = list(dots[:DOUBTED])
         elif answer == "no" and self.trust < WAVERING:
             self.dots, self.trust = [], 0.0

@@ -6,6 +6,7 @@ from lingodroids.dialogue.onecommon.belief import Belief
 from lingodroids.dialogue.onecommon.phrases import Wording
 from lingodroids.dialogue.onecommon.player import Player
 from lingodroids.dialogue.onecommon.task import generate, normalised
+from lingodroids.dialogue.onecommon.topic import Topic
 from lingodroids.dialogue.onecommon.words import tokenise
 
 VIEW = np.array(
@@ -70,6 +71,43 @@ def test_it_answers_a_question_about_its_own_dots(player, side, answer):
     assert "small light grey dot with a very large black dot" in player.speak()
     player.hear(f"is the light one on the {side}?")
     assert player.speak().startswith(f"{answer}. mine is a small light grey dot")
+
+
+@pytest.fixture
+def among_lookalikes(reader):
+    """It has heard a sweeping description, of which only the first two dots are in its view."""
+    view = [
+        [-0.06, -0.99, 0.67, -0.2],
+        [-0.15, -0.83, -0.33, 0.77],
+        [-0.43, -0.72, -0.67, 0.41],
+        [0.54, 0.26, 0.0, 0.84],
+        [0.24, 0.39, 1.0, 0.55],
+        [0.24, 0.7, -0.67, 0.85],
+        [-0.36, 0.78, -0.33, -0.39],
+    ]
+    player = Player(reader, np.array(view, np.float32), np.random.default_rng(0))
+    player.hear(
+        "Everything is washed out here except ONE large darker dot. It has a little light one "
+        "just beneath it and two light ones in a line to its right."
+    )
+    return player
+
+
+def test_a_maybe_about_many_dots_leads_to_a_question(among_lookalikes):
+    reply = among_lookalikes.speak()
+    assert reply.startswith("hmm. maybe. ") and reply.endswith("?")
+
+
+@pytest.mark.parametrize("assent", ["ok fine", "sure", "Done!"])
+def test_a_bare_assent_leaves_its_proposal_as_it_is(among_lookalikes, monkeypatch, assent):
+    player = among_lookalikes
+    monkeypatch.setattr(Topic, "is_ripe", lambda *_: True)
+    player.speak()
+    player.hear("top? i only have one of those. does yours have a small pale dot right under it?")
+    assert player.speak().startswith(("let's", "hmm. maybe. let's", "yes. let's"))
+    proposed = player.choice
+    player.hear(assent)
+    assert (player.settled, player.choice) == (True, proposed)
 
 
 def test_twins_are_named_by_their_places():
