@@ -45,7 +45,7 @@ def first_arrival(samples: Floats, beep: Floats) -> Arrival | Miss:
             time, level = peak
             heard = samples[max(round(time * RATE), 0) :][: len(beep)]
             # Clipping lowers a gain by about the share of the samples that it flattens.
-            intact = float(np.mean(abs(heard) < RAIL * max(abs(heard).max(), 1)))
+            intact = float(np.mean(abs(heard) < RAIL * abs(heard).max(initial=1)))
             if intact < MIN_INTACT:
                 return Miss.CLIPPED
             if tones_in_place(heard, beep * (FADED * level)) >= MIN_TONES:

@@ -35,7 +35,7 @@ class Naming(NamedTuple):
 class Journey(NamedTuple):
     """One robot's side of a go-to game, before it sets off."""
 
-    player: "Player"
+    player: Player
     word: str
     goal: Place
     is_speaker: bool

@@ -26,14 +26,14 @@ def write_page(path: Path, template: str, **names: object) -> None:
     disk.save(path, environment.get_template(template).render(names).encode())
 
 
-def data_url(figure: "Figure") -> str:
+def data_url(figure: Figure) -> str:
     image = io.BytesIO()
     # Unlike SVG and PNG, WebP stays small however many links a map has.
     figure.savefig(image, format="webp", dpi=DOTS_PER_INCH, pil_kwargs={"quality": 88, "method": 2})
     return "data:image/webp;base64," + base64.b64encode(image.getvalue()).decode()
 
 
-def save_for_print(figure: "Figure", folder: Path, name: str) -> None:
+def save_for_print(figure: Figure, folder: Path, name: str) -> None:
     import matplotlib
 
     folder.mkdir(exist_ok=True)

@@ -66,7 +66,7 @@ def write_report(
     )
 
 
-def _figures(scene: Scene, last_stage: Stage) -> Iterator[tuple[str, str, "Figure"]]:
+def _figures(scene: Scene, last_stage: Stage) -> Iterator[tuple[str, str, Figure]]:
     from lingodroids.host import figures  # matplotlib is slow to import
 
     subjects = {

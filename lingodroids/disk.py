@@ -10,19 +10,18 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import IO, Any, TypeVar
+from typing import IO, Any
 
 from lingodroids.errors import UserError
 from lingodroids.notices import Notices
 
 RETRY_S = 1.0
 
-Result = TypeVar("Result")
 
 impatient = threading.Event()  # set when the user asks the program to end
 
 
-def patiently(attempt: Callable[[], Result], path: object) -> Result:
+def patiently[Result](attempt: Callable[[], Result], path: object) -> Result:
     """Wait for as long as the disk is full. The caller sends nothing meanwhile, so robots stop."""
     notices = Notices()
     while True:

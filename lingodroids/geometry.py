@@ -1,7 +1,7 @@
 """Poses and points in the plane, in metres and radians, counter-clockwise positive."""
 
 import math
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,12 +9,11 @@ from numpy.typing import NDArray
 Floats = NDArray[np.floating[Any]]
 Ints = NDArray[np.integer[Any]]
 Point = tuple[float, float]
-Angle = TypeVar("Angle", float, Floats)
 
 _made = tuple.__new__  # a named tuple's own constructor is written in Python, and slow
 
 
-def wrap(angle: Angle) -> Angle:
+def wrap[Angle: (float, Floats)](angle: Angle) -> Angle:
     return (angle + math.pi) % math.tau - math.pi
 
 
@@ -31,14 +30,14 @@ class Pose(NamedTuple):
     def length(self) -> float:
         return math.hypot(self.x, self.y)
 
-    def then(self, step: "Pose") -> "Pose":
+    def then(self, step: Pose) -> Pose:
         """Where a step, given in this pose's frame, ends."""
         (x, y, heading), (ahead, left, turn) = self, step
         cos, sin = math.cos(heading), math.sin(heading)
         x, y = x + cos * ahead - sin * left, y + sin * ahead + cos * left
         return _made(Pose, (x, y, (heading + turn + math.pi) % math.tau - math.pi))
 
-    def to(self, other: "Pose") -> "Pose":
+    def to(self, other: Pose) -> Pose:
         """The step from this pose to another."""
         (x, y, heading), (to_x, to_y, to_heading) = self, other
         cos, sin, x, y = math.cos(heading), math.sin(heading), to_x - x, to_y - y
@@ -48,7 +47,7 @@ class Pose(NamedTuple):
         x, y, heading = self
         return x + math.cos(heading) * distance, y + math.sin(heading) * distance
 
-    def inverse(self) -> "Pose":
+    def inverse(self) -> Pose:
         return self.to(Pose())
 
     def carry(self, points: Floats) -> Floats:

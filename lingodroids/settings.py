@@ -10,7 +10,7 @@ import tomllib
 from collections.abc import Iterator
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any
 
 import msgspec
 from msgspec import inspect
@@ -27,9 +27,6 @@ Count = Annotated[int, msgspec.Meta(ge=0)]
 
 class Settings(msgspec.Struct, frozen=True, forbid_unknown_fields=True, kw_only=True):
     """A group of settings. A misspelt key is an error, never a silent default."""
-
-
-Group = TypeVar("Group", bound=Settings)
 
 
 def read_bytes(path: Path, max_bytes: int) -> bytes:
@@ -64,7 +61,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise UserError(f"{path} nests too deeply. Flatten it.") from error
 
 
-def convert(table: dict[str, Any], group: type[Group], source: object) -> Group:
+def convert[Group: Settings](table: dict[str, Any], group: type[Group], source: object) -> Group:
     """Check a table against a group of settings. Errors name the source and the key."""
     try:
         return msgspec.convert(table, group)

@@ -14,20 +14,20 @@ class Estimate(NamedTuple):
     covariance: Floats  # of x, y and heading, in the frame where the step ends
 
     @classmethod
-    def within(cls, pose: Pose, metres: float, radians: float) -> "Estimate":
+    def within(cls, pose: Pose, metres: float, radians: float) -> Estimate:
         """From standard deviations."""
         return cls(
             pose, np.array([[metres**2, 0, 0], [0, metres**2, 0], [0, 0, radians**2]], float)
         )
 
-    def then(self, step: "Estimate") -> "Estimate":
+    def then(self, step: Estimate) -> Estimate:
         carried = carry(self.covariance, *step.pose.inverse())
         return Estimate(self.pose.then(step.pose), carried + step.covariance)
 
-    def inverse(self) -> "Estimate":
+    def inverse(self) -> Estimate:
         return Estimate(self.pose.inverse(), carry(self.covariance, *self.pose))
 
-    def fuse(self, other: "Estimate") -> "Estimate":
+    def fuse(self, other: Estimate) -> Estimate:
         """The best estimate from two independent ones of the same step."""
         gain = self.covariance @ invert(self.covariance + other.covariance)
         correction = Pose(*(gain @ self.pose.to(other.pose)).tolist())

@@ -108,9 +108,9 @@ class Perception:
         if counted:
             return not self._is_far_enough(counted)
         before, now = self._thumbnail, _thumbnail(image)
-        return (
-            before is not None and now is not None and cv2.absdiff(before, now).mean() < UNCHANGED
-        )
+        if before is None or now is None:
+            return False
+        return bool(cv2.absdiff(before, now).mean() < UNCHANGED)
 
     def _confirms(self, view: View, motion: Estimate) -> bool:
         """Offices are so alike that a scan of somewhere else often fits, so the camera must agree.

@@ -74,7 +74,7 @@ def _settle(
     )
     for axis in range(3):
         cells, activity = _excite(grid, cells, activity, axis)
-    activity -= min(INHIBITION, activity.max() / 2)
+    activity -= np.minimum(INHIBITION, activity.max() / 2)
     alive = activity > 0
     return cells[alive], activity[alive] / activity[alive].sum()
 

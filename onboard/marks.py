@@ -28,7 +28,7 @@ class Marks(msgspec.Struct):
             case "undo":
                 del self.ends[max(len(self.ends) - 1, 0) // 2 * 2 :]
 
-    def whole(self) -> "Marks":
+    def whole(self) -> Marks:
         """A copy without any line that has only one end."""
         return Marks(ends=self.ends[: len(self.ends) // 2 * 2], home=self.home)
 

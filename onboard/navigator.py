@@ -2,7 +2,6 @@
 
 import math
 from collections.abc import Callable, Generator
-from typing import TypeVar
 
 import numpy as np
 
@@ -17,8 +16,7 @@ from lingodroids.onboard.reflex import Senses
 from lingodroids.onboard.safety import COAST_S
 from lingodroids.onboard.surroundings import CELL, Surroundings
 
-Result = TypeVar("Result")
-Script = Generator[None, None, Result]  # a behaviour that yields to wait for the next step
+type Script[Result] = Generator[None, None, Result]  # a behaviour, which yields to await a step
 
 REPLAN_S = 0.6
 GOAL_TOLERANCE, WAYPOINT_TOLERANCE, NEARLY = 0.1, 0.45, 0.75

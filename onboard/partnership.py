@@ -8,7 +8,7 @@ from lingodroids.core import Message, Output
 from lingodroids.games.messages import Request
 from lingodroids.games.rules import Words
 from lingodroids.onboard.hearing import Hearing, Verdict
-from lingodroids.onboard.navigator import Result, Script
+from lingodroids.onboard.navigator import Script
 
 EXCHANGES_PER_ORDER = 1_000_000
 EXCHANGES_PER_ROBOT = 100_000  # of an order's; the first so many are a partnership's
@@ -44,13 +44,13 @@ class Mailbox:
         self.verdicts.clear()
 
 
-def wait_for(arrival: Callable[[], Result | None]) -> Script[Result]:
+def wait_for[Result](arrival: Callable[[], Result | None]) -> Script[Result]:
     while (value := arrival()) is None:
         yield
     return value
 
 
-def alongside(background: Script[None], script: Script[Result]) -> Script[Result]:
+def alongside[Result](background: Script[None], script: Script[Result]) -> Script[Result]:
     """Run a script to its end, stepping an endless one whenever it waits."""
     while True:
         try:

@@ -32,7 +32,7 @@ class Request(NamedTuple):
     answered_by: Callable[[bytes], bool]
 
 
-StartUp = Generator[Request, bytes, None]  # is sent each request's reply
+StartUp = Generator[Request, bytes]  # is sent each request's reply
 
 
 class Scanner(abc.ABC):

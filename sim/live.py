@@ -95,7 +95,7 @@ class SimulatedDevices:
         end.connect(str(path))
         self._pipe = Pipe(end)
 
-    def __enter__(self) -> tuple["_Camera", "_SoundCard"]:
+    def __enter__(self) -> tuple[_Camera, _SoundCard]:
         camera = _Camera()
         return camera, _SoundCard(self._pipe, camera)
 

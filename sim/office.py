@@ -42,8 +42,8 @@ class Office:
         floor = self.world.start_room()
         for pioneer in self.pioneers.values():
             gaps = distances(floor, pioneer.body.centre)
-            floor = floor[gaps >= min(START_SPACING, gaps.max())]
-        x, y = rng.choice(floor).tolist()
+            floor = floor[gaps >= min(START_SPACING, float(gaps.max()))]
+        x, y = floor[rng.integers(len(floor))].tolist()
         pose = Pose(x, y, rng.uniform(-math.pi, math.pi))
         self.pioneers[name].switch_off()
         self.pioneers[name].body.place(pose)

@@ -68,7 +68,7 @@ class Offshoot(NamedTuple):
     @classmethod
     def plan(
         cls, earlier: Path, stage: Stage, changes: dict[str, Any], quick: bool = False
-    ) -> "Offshoot":
+    ) -> Offshoot:
         old = read_settings(earlier)
         new = convert(overlay(msgspec.to_builtins(old), changes), RunSettings, "The settings")
         new = recipes.quick(new) if quick else new

@@ -122,7 +122,7 @@ def _choose(scores: Array, die: Array) -> Choice:
         return _forced(0, scores.shape[1])
     logs = jax.nn.log_softmax(scores, axis=0)
     chances = jnp.exp(logs)
-    value = (np.tri(len(scores) - 1, len(scores)) @ chances <= die).sum(axis=0)
+    value = (jnp.matmul(np.tri(len(scores) - 1, len(scores)), chances) <= die).sum(axis=0)
     chosen = jnp.where(np.arange(len(scores))[:, None] == value, logs, 0).sum(axis=0)
     return Choice(value, chosen, -(chances * logs).sum(axis=0))
 

@@ -3,7 +3,7 @@
 import hashlib
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 import jax
 import msgspec
@@ -18,8 +18,6 @@ VERSION = 1
 MAX_BYTES = 200_000_000  # unpacked
 PAIR_FILE = "pair.npz"
 SHIPPED = Path(__file__).with_name(PAIR_FILE)
-
-Tree = TypeVar("Tree")
 
 
 class Trained(NamedTuple):
@@ -46,7 +44,9 @@ def save(path: Path, settings: DyadSettings, tree: Any) -> None:
         np.savez(file, version=VERSION, settings=msgspec.json.encode(settings), **_named(tree))
 
 
-def load(path: Path, kind: str, like: Callable[[DyadSettings], Tree]) -> tuple[DyadSettings, Tree]:
+def load[Tree](
+    path: Path, kind: str, like: Callable[[DyadSettings], Tree]
+) -> tuple[DyadSettings, Tree]:
     """The stored settings, and arrays in the form that `like` gives for those settings."""
     with open_archive(path, kind, VERSION, MAX_BYTES) as stored:
         settings = msgspec.json.decode(stored["settings"].item(), type=DyadSettings)

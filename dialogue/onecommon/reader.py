@@ -45,11 +45,11 @@ class Reader:
     schooling: Schooling
 
     @classmethod
-    def shipped(cls) -> "Reader":
+    def shipped(cls) -> Reader:
         return cls.load(SHIPPED)
 
     @classmethod
-    def load(cls, path: Path) -> "Reader":
+    def load(cls, path: Path) -> Reader:
         """From a reader's file, or from the folder that training wrote."""
         file = path / READER_FILE if path.is_dir() else path
         with open_archive(file, "reader", VERSION, MAX_BYTES) as stored:
@@ -103,7 +103,7 @@ class Reader:
 def _blank(size: int, length: int) -> Any:
     shapes = (size, length), (size, length), (size, 1, DOTS, 4), (size, 1), (size, 4)
     kinds: Any = np.int32, np.int32, np.float32, np.int32, np.float32
-    return network.Talk._make(map(np.zeros, shapes, kinds))
+    return network.Talk._make(map(np.zeros, shapes, kinds, strict=True))
 
 
 @jax.jit

@@ -43,7 +43,7 @@ def pairs(view: Array) -> Array:
 def _groups(view: Array) -> Array:
     """(group, feature): its number, its looks, its shape and how far it stands from the rest."""
     count = GROUPS.sum(1)
-    share = GROUPS / np.maximum(count, 1)[:, None]
+    share = jnp.asarray(GROUPS / np.maximum(count, 1)[:, None])
     mean = share @ view
     spread = jnp.sqrt(jnp.maximum(share @ view**2 - mean**2, 0))
     slant = share @ (view[:, 0] * view[:, 1]) - mean[:, 0] * mean[:, 1]

@@ -39,7 +39,7 @@ class Vocabulary:
         self._respelt = lru_cache(maxsize=10_000)(self._respell)
 
     @classmethod
-    def of(cls, tokens: Iterable[str], least: int = 3) -> "Vocabulary":
+    def of(cls, tokens: Iterable[str], least: int = 3) -> Vocabulary:
         counts = Counter(tokens).most_common()
         return cls([*MARKS, *(word for word, count in counts if count >= least)])
 

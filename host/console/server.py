@@ -12,7 +12,7 @@ import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import Generic, Self, TypeVar
+from typing import Self
 
 import ifaddr
 import msgspec
@@ -38,10 +38,8 @@ PATIENCE_S = 2.0  # for the run to take up a command
 WATCHED_S = 2.0  # after a page last asked for news
 FAREWELL_S = 0.6  # in which pages learn that the run has ended
 
-Order = TypeVar("Order")
 
-
-class Server(Generic[Order]):
+class Server[Order]:
     """Panels are named, immutable values. A page asks for those that changed since it last did."""
 
     def __init__(

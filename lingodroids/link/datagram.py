@@ -2,7 +2,7 @@
 
 import functools
 import hmac
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import msgspec
 
@@ -20,7 +20,6 @@ WINDOW = 128  # fragments in flight in a lane
 
 Nonce = Annotated[bytes, msgspec.Meta(min_length=NONCE_BYTES, max_length=NONCE_BYTES)]
 Serial = Annotated[int, msgspec.Meta(ge=0)]
-Decoded = TypeVar("Decoded")
 
 
 class Discard(Exception):
@@ -76,7 +75,7 @@ def unseal(key: bytes, addressee: str, datagram: bytes) -> Packet:
     return decode(_PACKETS, signed[len(PREAMBLE) :], "malformed packet")
 
 
-def decode(decoder: msgspec.msgpack.Decoder[Decoded], data: bytes, reason: str) -> Decoded:
+def decode[Decoded](decoder: msgspec.msgpack.Decoder[Decoded], data: bytes, reason: str) -> Decoded:
     try:
         return decoder.decode(data)
     except (msgspec.DecodeError, ValueError, RecursionError) as error:

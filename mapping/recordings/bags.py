@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 from rosbags.highlevel import AnyReader
@@ -23,8 +23,6 @@ TRANSFORMS = ("tf2_msgs/msg/TFMessage", "tf/msg/tfMessage")
 TF_WINDOW_NS = 10_000_000_000  # ROS 1 repeats static transforms on /tf, among the moving ones
 BASE_FRAMES = ("base_link", "base_footprint")
 STALE_SCAN_S = 0.5
-
-Value = TypeVar("Value")
 
 
 def read_bag(path: Path, wish: Topics, reporter: Reporter) -> Iterator[Observation]:
@@ -141,7 +139,7 @@ class _Bag:
     def _first(self, topic: str) -> Any:
         return next(self._read({topic: lambda message: message}))[2]
 
-    def _read(
+    def _read[Value](
         self, converters: dict[str, Callable[[Any], Value]], stop: int | None = None
     ) -> Iterator[tuple[str, float, Value]]:
         """The topic, time and converted value of each message on these topics, as recorded."""

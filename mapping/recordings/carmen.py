@@ -43,7 +43,7 @@ class _Scan(NamedTuple):
     ranges: Floats
     points: Floats
 
-    def repeats(self, other: "_Scan") -> bool:
+    def repeats(self, other: _Scan) -> bool:
         """The logger can write one scan in both the old format and the new."""
         same = self.time == other.time or np.array_equal(self.ranges, other.ranges)
         return same and self.kind != other.kind

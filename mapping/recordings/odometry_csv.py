@@ -115,7 +115,7 @@ def read_odometry(path: Path) -> Table:
     return Table(path, _poses(path, columns, values), values.get("time"), images or None)
 
 
-def _rows(lines: Iterator[str], separator: str) -> "Reader":
+def _rows(lines: Iterator[str], separator: str) -> Reader:
     tidied = (line.strip() for line in lines) if separator == " " else lines
     return csv.reader(tidied, delimiter=separator, skipinitialspace=True)
 

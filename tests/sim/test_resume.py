@@ -147,7 +147,7 @@ def test_a_new_run_starts_at_a_stage_with_the_earlier_words_and_bodies(battered,
         [float(each) for each in line.split()[:3]]
         for line in (tmp_path / "truth/beta.tum").read_text().splitlines()
     ]
-    assert max(map(math.dist, track, track[1:])) < 0.5  # seconds and metres
+    assert max(map(math.dist, track, track[1:], strict=False)) < 0.5  # seconds and metres
 
 
 @pytest.mark.parametrize(

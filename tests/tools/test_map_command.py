@@ -33,7 +33,7 @@ def scan_line(stamp, pose):
     return f"FLASER 181 {numbers} {stamp} host 0\n"
 
 
-LINES = list(map(scan_line, STAMPS, CIRCLE))
+LINES = list(map(scan_line, STAMPS, CIRCLE, strict=True))
 
 
 @pytest.fixture

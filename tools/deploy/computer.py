@@ -11,9 +11,9 @@ from lingodroids.tools.deploy.ssh import Ssh
 
 MACHINES = ("x86_64", "aarch64")  # those for which numba has wheels
 OLDEST_GLIBC = (2, 28)  # of numpy's, scipy's and numba's wheels
-OLDEST_PYTHON = (3, 11)
+OLDEST_PYTHON = (3, 14)
 LEAST_FREE_GB = 1.5  # the libraries take 0.7
-NEWER_LINUX = "Install a 64-bit Debian 12 or Ubuntu 24.04, or later."
+NEWER_LINUX = "Install a 64-bit Ubuntu 26.04, or later."
 
 
 class Computer(NamedTuple):

@@ -15,6 +15,7 @@ from lingodroids.tools.deploy.computer import Computer
 
 PACKAGE = Path(lingodroids.__file__).parent
 HOST_ONLY = ("uv",)
+UNUSED = "lz4"  # mcap asks for it, but our logs do not use it, and Python 3.15 has no wheel of it
 
 
 def requirements() -> list[Requirement]:
@@ -40,8 +41,9 @@ def fetch(computer: Computer, scratch: Path) -> Path:
     wanted.write_text("".join(f"{each}\n" for each in requirements()))
     # uv takes the versions in its output file as preferences.
     pinned.write_text("".join(f"{name}=={version}\n" for name, version in _installed().items()))
-    _uv(computer, scratch, "compile", wanted, "--output-file", pinned)
-    _uv(computer, scratch, "install", "--requirements", pinned, "--target", folder)
+    (unused := scratch / "unused.txt").write_text(UNUSED)
+    _uv(computer, scratch, "compile", wanted, "--excludes", unused, "--output-file", pinned)
+    _uv(computer, scratch, "install", "--no-deps", "--requirements", pinned, "--target", folder)
     return folder
 
 

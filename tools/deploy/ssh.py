@@ -26,7 +26,7 @@ class Ssh(NamedTuple):
             raise UserError(f"--ssh: {error}. Write it as you would in a shell.") from error
 
     @contextmanager
-    def running(self, *words: str) -> Iterator["subprocess.Popen[bytes]"]:
+    def running(self, *words: str) -> Iterator[subprocess.Popen[bytes]]:
         """The command's standard error is ours. Leave once it has ended, or to cut it off."""
         if not shutil.which("ssh"):
             raise UserError("There is no ssh on this computer. Install OpenSSH's client.")

@@ -137,7 +137,7 @@ def predict(file: Path, /, *, reader: ReaderFile = None, phrases: bool = False) 
         print(msgspec.json.encode(record).decode() if phrases else reading.selected)
 
 
-def _load(path: Path | None) -> "Reader":
+def _load(path: Path | None) -> Reader:
     prepare_jax()
     from lingodroids.dialogue.onecommon.reader import Reader
 

@@ -71,7 +71,7 @@ def stats(*, data: Data = DATA, out: Path | None = None) -> None:
 def _show_table_1(title: str, games: Sequence[Played]) -> None:
     table = measured.table_1(games)
     columns = (
-        map(_beside, ours, measured.PAPER_BASICS[shared], ROWS.values())
+        map(_beside, ours, measured.PAPER_BASICS[shared], ROWS.values(), strict=True)
         for shared, ours in table.items()
     )
     names = (f"{shared} shared" if shared else "All" for shared in table)

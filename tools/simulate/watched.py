@@ -27,7 +27,7 @@ def run_watched(
     pace: Pace,
     paused: bool = False,
 ) -> Summary:
-    def ticks() -> Generator[bool, None, None]:
+    def ticks() -> Generator[bool]:
         """It begins once the run has started its host, and yields whenever a tick is due."""
         lockstep, settings = simulation.lockstep, simulation.settings
         board = Board(console, list(lockstep.minds), settings.language)

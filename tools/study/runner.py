@@ -41,7 +41,7 @@ class Job:
     name: str
     work: Work
     settings: object  # all that decides the result, in any form that msgspec encodes
-    parent: "Job | None" = None  # another of the study's jobs, which must finish first
+    parent: Job | None = None  # another of the study's jobs, which must finish first
     resumes: bool = False  # from what an earlier try left; otherwise its folder starts empty
 
     @cached_property

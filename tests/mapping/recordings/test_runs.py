@@ -26,7 +26,7 @@ def test_a_log_gives_back_what_the_mapper_was_given(read, tmp_path, given, liste
     frames = read(tmp_path / given, reporter=listener)
     assert [frame[:2] for frame in frames] == [(time, Pose(time, 2, 3)) for time in range(3)]
     assert all(np.array_equal(frame.image, IMAGE) for frame in frames)
-    assert all(map(np.array_equal, (frame.scan for frame in frames), SCANS))
+    assert all(map(np.array_equal, (frame.scan for frame in frames), SCANS, strict=True))
     assert listener.fractions[-1] == 1
 
 

@@ -14,7 +14,7 @@ FIT = Computer(
     systemd="Version=252",
     addresses="",
     python="/usr/bin/python3",
-    python_version="3.11",
+    python_version="3.14",
     pyaudio="/usr/lib/python3/dist-packages/pyaudio",
     libraries="",
 )
@@ -24,7 +24,7 @@ FIT = Computer(
     "change",
     [
         {},
-        {"machine": "aarch64", "python_version": "3.14", "glibc": "glibc 2.41"},
+        {"machine": "aarch64", "python_version": "3.15", "glibc": "glibc 2.41"},
         {"user": "root", "groups": "root"},
         {"device_groups": "uucp video audio", "groups": "uucp video audio"},
     ],
@@ -42,7 +42,7 @@ def test_a_fit_computer_has_no_faults(change):
         ({"machine": "riscv64"}, "riscv64"),
         ({"glibc": "glibc 2.27"}, "glibc 2.27, and needs glibc 2.28"),
         ({"glibc": ""}, "no glibc"),
-        ({"python_version": "3.9", "pyaudio": ""}, "Python is 3.9"),
+        ({"python_version": "3.13", "pyaudio": ""}, "Python is 3.13"),
         ({"python": "", "python_version": "", "pyaudio": ""}, "No Python"),
         ({"pyaudio": ""}, "apt install python3-pyaudio"),
         ({"free_kib": "1400000"}, "1.4 GB free"),

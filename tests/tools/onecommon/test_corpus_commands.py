@@ -62,7 +62,9 @@ def test_the_authors_files_pass_their_hashes_and_make_a_corpus(
     copy, (train, *others) = shared / "onecommon", fetch.FILES
     assert f"`{train.upstream}` | `{train.blob}`" in (copy / "README.md").read_text()
     lines = b"".join(path.read_bytes() for path in copy.glob("reference/*")).splitlines(True)
-    games = sorted(map(bytes.__add__, lines[::2], lines[1::2]), key=lambda game: game.split()[-2])
+    games = sorted(
+        map(bytes.__add__, lines[::2], lines[1::2], strict=True), key=lambda game: game.split()[-2]
+    )
     parts = iter(np.split(np.random.RandomState(1).permutation(len(games)), [4152, 4671]))
     for file in others:
         if file.name.startswith("reference"):
