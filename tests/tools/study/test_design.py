@@ -49,8 +49,8 @@ def test_a_run_is_known_by_its_world_and_plugins_and_not_by_their_paths(
     def digest(folder, world=ROOM, plugin="def extend(rules): pass\n"):
         (tmp_path / folder).mkdir()
         (tmp_path / folder / "room.toml").write_text(world)
-        (tmp_path / "my_rules.py").write_text(plugin)
-        settings = f'world = "{folder}/room.toml"\nlanguage.plugins = ["my_rules"]'
+        (tmp_path / "digested_rules.py").write_text(plugin)
+        settings = f'world = "{folder}/room.toml"\nlanguage.plugins = ["digested_rules"]'
         [job] = trials(design(f"seeds = [1]\n[settings]\n{settings}"))
         return job.digest
 
