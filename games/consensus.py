@@ -13,6 +13,7 @@ from lingodroids.games.messages import Response
 from lingodroids.geometry import Point
 
 BASELINE_M = 2.0  # between two landmarks: a shorter one makes a small error a wide angle
+LEADING_M = 6.0  # to a name that the hearer lacks, or else every game would be in the busiest spot
 
 
 class Consensus:
@@ -24,6 +25,10 @@ class Consensus:
         self._users = defaultdict[str, set[str]](set)
         self._uses = Counter[str]()
         self._everyone: set[str] = set()
+
+    @property
+    def is_of_a_crowd(self) -> bool:
+        return len(self._everyone) > 2
 
     def hear(self, naming: Response) -> None:
         word, game, players = naming.word, naming.request.game, naming.request.players
@@ -51,21 +56,29 @@ class Consensus:
     def landmarks(self, places: Mapping[str, Point]) -> list[str]:
         """Those to take bearings from. Two robots agree well enough to use any."""
         users, uses, everyone = self._users, self._uses, self._everyone
-        if len(everyone) <= 2:
+        if not self.is_of_a_crowd:
             return list(places)
+        ranked = sorted(places, key=lambda word: (len(users[word]), uses[word]), reverse=True)
+        common = [word for word in ranked if users[word] == everyone]
         chosen: list[str] = []
-        for word in sorted(places, key=lambda word: (len(users[word]), uses[word]), reverse=True):
-            is_apart = all(math.dist(places[word], places[other]) > BASELINE_M for other in chosen)
-            if is_apart and (users[word] == everyone or len(chosen) < 3):  # a direction takes three
-                chosen.append(word)
+        # A direction takes three. A robot that lacks one would learn most imagined places wrongly.
+        for words, baseline, most in (
+            (common, BASELINE_M, math.inf),
+            (common, BASELINE_M / 2, 3),
+            (ranked, BASELINE_M, 3),
+        ):
+            for word in words:
+                is_apart = all(math.dist(places[word], places[each]) > baseline for each in chosen)
+                if is_apart and len(chosen) < most:
+                    chosen.append(word)
         return chosen
 
     def lesson(self, places: Mapping[str, Point], here: Point, hearer: str) -> Point | None:
-        """The middle of a named place close by, and by choice one that the hearer has not named."""
-        unsaid, near = self.synonyms(places), self._settings.toponym_neighbourhood_m
-        choices = [
-            (hearer in self._users[word], gap, point)
-            for word, point in places.items()
-            if word not in unsaid and (gap := math.dist(here, point)) < near
-        ]
-        return min(choices)[2] if choices else None
+        """The middle of a named place: by choice the best known that is new to the hearer."""
+        unsaid, users = self.synonyms(places), self._users
+        gaps = {word: math.dist(here, at) for word, at in places.items() if word not in unsaid}
+        new = [word for word, gap in gaps.items() if gap < LEADING_M and hearer not in users[word]]
+        near = [word for word, gap in gaps.items() if gap < self._settings.toponym_neighbourhood_m]
+        if new:
+            return places[max(new, key=lambda word: (len(users[word]), -gaps[word]))]
+        return places[min(near, key=gaps.__getitem__)] if near else None

@@ -22,6 +22,7 @@ class LanguageSettings(Settings, frozen=True):
     imagination_moves_visited: bool = False
     imagined_radius_m: NonNegative = 2.5  # a place farther from its word's meaning gets a new one
     reach_m: Positive = 3.0  # the farthest that a speaker's target may be from its map
+    crowd_reach_m: Positive = 1.0  # the same, among more than two robots, whose maps differ more
     goodwill_m: NonNegative = 1.5  # how much farther it may be from the hearer's
     come_closer: bool = True  # in where-are-we, the hearer comes to the speaker and names its spot
     give_way: bool = True

@@ -99,8 +99,9 @@ class Player:
 
     def readings(self) -> dict[str, Point]:
         """Where it would drive for each toponym that it can plan a route to."""
-        fads = self._consensus.fads()
-        places = {word: self.reachable(point) for word, point in self.places().items()}
+        settings, fads = self._settings, self._consensus.fads()
+        reach = settings.crowd_reach_m if self._consensus.is_of_a_crowd else settings.reach_m
+        places = {word: self._places.reachable(at, reach) for word, at in self.places().items()}
         return {word: self.locate(at) for word, at in places.items() if at and word not in fads}
 
     def lesson(self, here: Point, hearer: str) -> Place | None:

@@ -21,6 +21,7 @@ RECIPES: dict[Recipe, dict[str, Any]] = {
             "imagination_moves_visited": True,
             "imagined_radius_m": 0.0,
             "reach_m": 1.5,
+            "crowd_reach_m": 1.5,
             "goodwill_m": 0.0,
             "come_closer": False,
             "give_way": False,

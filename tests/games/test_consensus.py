@@ -46,6 +46,22 @@ def test_a_crowd_takes_bearings_from_well_spaced_names_that_everyone_has_used():
     assert having_heard(naming(1, word) for word in places).landmarks(places) == list(places)
 
 
+@pytest.mark.parametrize(("gap", "third"), [(1.3, "beside"), (0.5, "rare")])
+def test_a_third_landmark_is_one_that_everyone_has_used_unless_it_is_very_near(gap, third):
+    places = {"rare": (9, 9), "one": (0, 0), "two": (4, 0), "beside": (0, gap)}
+    known = [naming(1, word, pair) for word in list(places)[1:] for pair in ("ab", "bc")]
+    assert having_heard([*known, naming(2, "rare")]).landmarks(places) == ["one", "two", third]
+
+
+def test_a_lesson_goes_farther_for_the_best_known_name_that_the_hearer_lacks():
+    heard = [naming(1, "kuzo", "ab"), naming(2, "pize", "ac"), naming(3, "reya", "ac")]
+    consensus = having_heard([*heard, naming(4, "reya", "cd")])
+    places = {"kuzo": (0, 0), "pize": (2, 0), "reya": (5, 0)}
+    assert consensus.lesson(places, (0, 0), "b") == (5, 0)
+    assert consensus.lesson(places, (-2, 0), "b") == (2, 0)
+    assert consensus.lesson(places, (-2, 0), "a") == (0, 0)
+
+
 def test_a_lesson_is_at_a_place_close_by_that_the_hearer_has_not_named():
     consensus = having_heard([naming(1, "kuzo", "ab"), naming(2, "pize", "ac")])
     places = {"kuzo": (0, 0), "pize": (2, 0)}
@@ -55,6 +71,18 @@ def test_a_lesson_is_at_a_place_close_by_that_the_hearer_has_not_named():
         (0, 0),
     ]
     assert consensus.lesson(places, (9, 0), "b") is None
+
+
+@pytest.mark.parametrize(("others", "spoken"), [("ab", {"near", "far"}), ("bc", {"near"})])
+def test_in_a_crowd_a_speaker_keeps_to_its_map_and_a_hearer_does_not(others, spoken):
+    chart = ExperienceMap()
+    chart.add(Pose(), time=0)
+    player = Player(chart, LanguageSettings(quorum=0), np.random.default_rng(0))
+    for game, (word, x, players) in enumerate([("near", 0.5, "ab"), ("far", 2.5, others)]):
+        player.attention[game] = chart.attach((x, 0))
+        player.learn(naming(game, word, players))
+    assert set(player.readings()) == spoken
+    assert player.reading("far") is not None
 
 
 @pytest.mark.parametrize("seed", range(2))
